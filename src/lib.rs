@@ -40,6 +40,8 @@ mod rule;
 mod server;
 mod session;
 mod simulation;
+#[cfg(feature = "site")]
+mod site;
 #[cfg(feature = "terminal")]
 mod terminal;
 mod util;
@@ -58,13 +60,15 @@ pub use simulation::{Setup, Simulation};
 pub use util::count::Count;
 pub use util::error::{Error, Result};
 
-/// For the binary, the Python package, the development tools and the fuzzers. No promise covers it.
+/// For the binary, the Python package, the site, the development tools and the fuzzers. No promise covers it.
 #[doc(hidden)]
 pub mod internal {
     #[cfg(feature = "bindings")]
     pub mod bindings {
         pub use crate::bindings::*;
     }
+    #[cfg(feature = "site")]
+    pub use crate::site::{WorkerHost, set_suspender};
     #[cfg(feature = "cli")]
     pub use crate::cli::main;
     pub use crate::engine::gpu::{HardwareKernel, hardware_kernels};

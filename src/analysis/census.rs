@@ -71,9 +71,11 @@ impl Census {
         for batch in tiles.chunks(thread_count.max(1)) {
             let patterns = batch.iter().map(|tile| tile.read_with_margin(cells, generation));
             let patterns = patterns.collect::<Result<Vec<_>>>()?;
-            let counted = (patterns, batch, &mut splitters)
+            let counted = patterns
                 .into_par_iter()
-                .map(|(pattern, tile, splitter)| tile.census(&pattern, splitter, space))
+                .zip(batch)
+                .zip(&mut splitters)
+                .map(|((pattern, tile), splitter)| tile.census(&pattern, splitter, space))
                 .collect::<Result<Vec<_>>>()?;
             census = Self::sum([census].into_iter().chain(counted));
             for object in &mut census.objects {

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::cycle::Cycle;
 use super::fate::Fate;
-use super::identify::{Identity, identify};
+use super::identify::{IDENTIFY_GENERATIONS, Identity, identify};
 use super::sparse_pattern::SparsePattern;
 use super::statistics::Statistics;
 use crate::Result;
@@ -70,4 +70,12 @@ impl Identification {
             fate: Fate::of(pattern, &identity, generations)?,
         })
     }
+}
+
+/// Says what a pattern is or, if it does not repeat, what it becomes.
+pub fn identify_in_words(pattern: &SparsePattern) -> Result<String> {
+    Ok(match identify(pattern, IDENTIFY_GENERATIONS)? {
+        unknown @ Identity::Unknown { .. } => Fate::of(pattern, &unknown, 0)?.to_string(),
+        identity => identity.to_string(),
+    })
 }

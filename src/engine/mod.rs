@@ -26,6 +26,7 @@ mod engine_ext;
 pub mod gpu;
 mod interface;
 mod part;
+pub mod patches;
 pub mod plane;
 mod reader;
 mod reader_ext;

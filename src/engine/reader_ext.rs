@@ -54,9 +54,10 @@ pub trait CellReaderExt: CellReader {
         }
     }
 
-    /// The exact population and the bounds. A grid is counted only once for both.
+    /// The exact population and the bounds. A grid on a GPU is asked only once for both.
     fn population_and_bounds(&mut self) -> Result<(Count, Option<BigRect>)> {
-        if self.world().is_unbounded() {
+        // On the CPU, a tally's digest would take several times as long as the two counts.
+        if self.world().is_unbounded() || self.gpu_textures().is_empty() {
             return Ok((self.exact_population()?, self.bounds()?));
         }
         let tally = self.tally()?;

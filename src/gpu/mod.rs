@@ -1,7 +1,8 @@
 //! The graphics device: finding one, building shaders for it, and reading back results and errors.
 //!
 //! A browser lets nothing block, so whatever has to wait for the device is a future: opening it,
-//! allocating, compiling and downloading. A native caller passes the future to [`wait`].
+//! allocating, compiling and downloading. A caller that needs the answer passes the future to
+//! [`wait`].
 //!
 //! | job | modules |
 //! |---|---|
@@ -26,7 +27,7 @@ mod waiting;
 
 pub use adapter::{
     AdapterSearch, choose, choose_several, describe, find_adapters, in_order_for_rank, instance,
-    is_software, name,
+    is_in_a_browser, is_software, name,
 };
 pub use device::Gpu;
 pub use download::Download;
@@ -34,6 +35,8 @@ pub use driver::{hidden_gpu_note, how_to_install_a_driver};
 pub use kernel::{GROUP_SIZE, GROUPS_ACROSS, Kernel, dispatch_invocations, dispatch_many};
 pub use submission::{Commands, draw_over};
 pub use waiting::{silence_caught_panics, wait};
+#[cfg(feature = "site")]
+pub use waiting::set_suspender;
 #[cfg(test)]
 pub use {
     opening::{subgroup_probe_source, usable_limits},

@@ -7,11 +7,15 @@
 //! - Inside [`wait`], the thread sleeps until the future's submission is done.
 //! - Anywhere else, the device only reports what is done already. A browser wakes the future later. A
 //!   native caller polls it again when it likes.
+//!
+//! A browser's thread cannot sleep, since the callbacks come from its event loop. There, [`wait`]
+//! uses the [`Suspender`] that the program has set.
 
 use std::cell::Cell;
 use std::future::poll_fn;
 use std::panic::{self, AssertUnwindSafe};
-use std::pin::Pin;
+use std::pin::{Pin, pin};
+use std::sync::OnceLock;
 
 use futures_channel::oneshot;
 use wgpu::{PollType, SubmissionIndex};
@@ -20,12 +24,35 @@ use super::device::Gpu;
 use crate::Result;
 
 thread_local! {
-    /// Whether this thread is inside [`wait`].
+    /// Whether this thread is asleep in [`wait`], or about to be.
     static IS_WAITING: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Blocks this thread until a future is ready, and returns its output. A browser cannot call this.
+/// Runs a future to its end. While the future is pending, it suspends the calls that led to it, and
+/// lets the browser's event loop run.
+pub type Suspender = fn(Pin<&mut dyn Future<Output = ()>>);
+
+static SUSPENDER: OnceLock<Suspender> = OnceLock::new();
+
+/// Makes [`wait`] work in a browser. Only the first call counts.
+#[cfg(feature = "site")]
+pub fn set_suspender(suspender: Suspender) {
+    SUSPENDER.get_or_init(|| suspender);
+}
+
+/// Returns a future's output, when it is ready. The caller goes no further until then.
 pub fn wait<T>(future: impl Future<Output = T>) -> T {
+    if cfg!(target_family = "wasm") { suspend_for(future) } else { sleep_for(future) }
+}
+
+fn suspend_for<T>(future: impl Future<Output = T>) -> T {
+    let suspender = SUSPENDER.get().expect("a browser's program sets a suspender");
+    let mut output = None;
+    suspender(pin!(async { output = Some(future.await) }));
+    output.expect("the future has been run to its end")
+}
+
+fn sleep_for<T>(future: impl Future<Output = T>) -> T {
     /// Puts [`IS_WAITING`] back as it was, also if the future panics.
     struct Restore(bool);
 
@@ -90,7 +117,7 @@ pub fn silence_caught_panics() {
 pub fn poll_until_ready<T>(future: impl Future<Output = T>) -> T {
     use std::task::{Context, Poll, Waker};
 
-    let mut future = std::pin::pin!(future);
+    let mut future = pin!(future);
     loop {
         match future.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
             Poll::Ready(output) => return output,

@@ -2,12 +2,13 @@
 
 use super::limits::BoardLimits;
 use super::version::BoardVersion;
+use crate::analysis::SparsePattern;
 use crate::engine::{CellReader, EngineSelector, WorldSpec};
 use crate::grid::{BigRect, Cells, Rect};
 use crate::session::Session;
 use crate::simulation::{Revision, SaveData, Simulation, Start};
 use crate::view::picture::Ages;
-use crate::{Count, Result};
+use crate::{Count, Error, Result};
 
 /// Between calls, a board is paused and its cells are up to date: it is neither running nor seeking.
 pub struct Board {
@@ -42,7 +43,6 @@ impl Board {
         let keyframe_budget = if allows_undo { limits.keyframe_bytes() } else { 0 };
         let mut session = Session::with_budget(load(start, selector, &limits)?, keyframe_budget);
         session.selector = selector.clone();
-        session.sample_population();
         if !allows_undo {
             session.forget_the_past()?;
         }
@@ -58,7 +58,11 @@ impl Board {
 
     /// Puts another world in this one's place. Undo takes that back, if both are small enough.
     pub fn replace(&mut self, start: Start) -> Result<()> {
-        let selector = self.session.selector.clone();
+        self.replace_on(start, self.session.selector.clone())
+    }
+
+    /// Does a [`Board::replace`], after which the board gets its engines from this selector.
+    pub fn replace_on(&mut self, start: Start, selector: EngineSelector) -> Result<()> {
         let can_be_undone =
             self.allows_undo() && Self::is_small_enough_for_undo(start.world(), &self.limits);
         if !can_be_undone {
@@ -67,6 +71,7 @@ impl Board {
         }
         let simulation = load(start, &selector, &self.limits)?;
         self.change(|session| {
+            session.selector = selector;
             session.replace(simulation);
             Ok(())
         })
@@ -143,6 +148,16 @@ impl Board {
             Some(grid) => Ok(grid.size.rect().into()),
             None => Ok(self.bounds()?.unwrap_or(Rect::centred(1, 1).into())),
         }
+    }
+
+    /// A copy of the cells, to be identified while the board goes on.
+    pub fn sparse_pattern(&mut self) -> Result<SparsePattern> {
+        let generation = self.session.generation();
+        SparsePattern::of_world(self.cells(), &generation).map_err(|error| match error {
+            // Its remedy is to select a part, and the page has no selection.
+            Error::WithRemedy(cause, _) => *cause,
+            other => other,
+        })
     }
 
     /// Lends the present world to a function that saves it.

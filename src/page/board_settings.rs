@@ -1,8 +1,6 @@
 //! The settings of a new board, and the `Start` that they describe.
 
-use std::sync::Arc;
-
-use super::error::PageResult;
+use super::error::{PageError, PageErrors, PageResult, RequestResult};
 use super::limits::BoardLimits;
 use crate::Result;
 use crate::grid::{Size, Space};
@@ -15,31 +13,33 @@ use crate::util::format;
 /// A board's size when nothing says otherwise. Shared links depend on it.
 const DEFAULT_SIZE: &str = "64x40";
 
-/// The settings that were given, each at most once, in the order in which they are blamed for a
-/// conflict.
-#[derive(Clone, Default)]
-pub struct BoardSettings(Vec<Setting>);
+/// The settings that were given, each at most once.
+#[derive(Default)]
+pub struct BoardSettings {
+    /// Of two that conflict, the later is blamed.
+    given: Vec<Setting>,
+    /// Whether the board is to have no cells, in place of a soup.
+    is_blank: bool,
+}
 
-#[derive(Clone)]
 struct Setting {
     /// The name of its parameter.
     name: &'static str,
     value: SettingValue,
 }
 
-#[derive(Clone)]
 enum SettingValue {
     Text(Field, String),
-    Pattern(Arc<Source>),
+    Pattern(Box<Source>),
 }
 
 impl BoardSettings {
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.given.is_empty()
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.0.iter().any(|setting| setting.name == name)
+        self.given.iter().any(|setting| setting.name == name)
     }
 
     /// Adds the [`Field`] of this name. Its text is checked by itself now, so that an error is blamed
@@ -56,14 +56,20 @@ impl BoardSettings {
         if let Some(size) = alone.size {
             limits.check_size(size)?;
         }
-        self.0.push(Setting { name, value: SettingValue::Text(field, text.into()) });
+        self.given.push(Setting { name, value: SettingValue::Text(field, text.into()) });
         Ok(())
     }
 
     /// Adds a pattern, in place of any other.
     pub fn set_pattern(&mut self, source: Source) {
-        self.0.retain(|setting| setting.name != "pattern");
-        self.0.push(Setting { name: "pattern", value: SettingValue::Pattern(source.into()) });
+        self.given.retain(|setting| setting.name != "pattern");
+        let value = SettingValue::Pattern(source.into());
+        self.given.insert(0, Setting { name: "pattern", value });
+    }
+
+    /// Asks for a board with no cells.
+    pub fn start_empty(&mut self) {
+        self.is_blank = true;
     }
 
     /// Every setting but the pattern, in words, such as "maximum age 9".
@@ -74,38 +80,58 @@ impl BoardSettings {
             }
             SettingValue::Pattern(_) => None,
         };
-        self.0.iter().filter_map(in_words).collect()
+        self.given.iter().rev().filter_map(in_words).collect()
     }
 
-    /// The board that the settings describe. An error names the field that is to blame.
-    pub fn start(&self, limits: &BoardLimits, rules: &RuleAccess) -> PageResult<Start> {
-        self.start_without(None, limits, rules).map_err(|error| {
-            match self.field_to_blame(limits, rules) {
-                Some(name) => error.in_field(name),
-                None => error,
+    /// The board that the settings describe. Each error names the field that is to blame.
+    pub fn start(&self, limits: &BoardLimits, rules: &RuleAccess) -> RequestResult<Start> {
+        let all = Vec::from_iter(&self.given);
+        self.start_from(&all, limits, rules).map_err(|error| match all[..] {
+            [] => error.into(),
+            [only] => error.in_field(only.name).into(),
+            _ => {
+                let conflicts = self.conflicts(&[], limits, rules);
+                if conflicts.is_empty() { error.into() } else { PageErrors(conflicts) }
             }
         })
     }
 
-    /// The first setting without which there would be no error, or else the last setting.
-    fn field_to_blame(&self, limits: &BoardLimits, rules: &RuleAccess) -> Option<&'static str> {
-        let (last, earlier) = self.0.split_last()?;
-        let is_the_cause =
-            |setting: &&Setting| self.start_without(Some(setting.name), limits, rules).is_ok();
-        Some(earlier.iter().find(is_the_cause).unwrap_or(last).name)
+    /// An error for each setting that does not go with the others. `known` has the errors of the fields
+    /// that could not be read, and so are not among the settings.
+    pub fn conflicts(
+        &self,
+        known: &[PageError],
+        limits: &BoardLimits,
+        rules: &RuleAccess,
+    ) -> Vec<PageError> {
+        let is_unread = |name| known.iter().any(|error| error.field == Some(name));
+        let can_be_judged = |setting: &&Setting| setting.name != "cells" || !is_unread("size");
+        let mut accepted = Vec::new();
+        let mut try_adding = |setting| {
+            accepted.push(setting);
+            let error = self.start_from(&accepted, limits, rules).err()?;
+            accepted.pop();
+            Some(error)
+        };
+        // A setting may need a later one, as a pattern may need another rule than its own. So those
+        // that fail are tried again, beside all that have not.
+        let candidates = self.given.iter().filter(can_be_judged);
+        let failed = Vec::from_iter(candidates.filter(|&setting| try_adding(setting).is_some()));
+        let error_of = |setting| Some(try_adding(setting)?.in_field(setting.name));
+        failed.into_iter().filter_map(error_of).collect()
     }
 
-    /// The board that the settings describe, ignoring any setting that is named `left_out`.
-    fn start_without(
+    /// The board that some of the settings describe.
+    fn start_from(
         &self,
-        left_out: Option<&str>,
+        settings: &[&Setting],
         limits: &BoardLimits,
         rules: &RuleAccess,
     ) -> PageResult<Start> {
         let mut setup = Setup::new();
-        setup.default_size = Some(DEFAULT_SIZE.parse()?);
+        setup.default_size = Some(default_size(limits)?);
         setup.rule_access = rules.clone();
-        for setting in self.0.iter().filter(|setting| Some(setting.name) != left_out) {
+        for setting in settings {
             match &setting.value {
                 SettingValue::Text(field, text) => setup.set(*field, text)?,
                 SettingValue::Pattern(source) => {
@@ -116,15 +142,19 @@ impl BoardSettings {
         }
         let start = setup.start()?;
         check_sides(&start, limits)?;
-        Ok(start)
+        Ok(if self.is_blank { Start::empty(start.world()) } else { start })
     }
 }
 
-/// A random board of the default size, or of the largest that is allowed if that is smaller.
+/// A random board of the default size.
 pub fn random_start(limits: &BoardLimits) -> Result<Start> {
+    Setup::new().size(default_size(limits)?).start()
+}
+
+/// [`DEFAULT_SIZE`], or the largest size that is allowed if that is smaller.
+fn default_size(limits: &BoardLimits) -> Result<Size> {
     let default: Size = DEFAULT_SIZE.parse()?;
-    let size = Size::new(default.width().min(limits.side), default.height().min(limits.side))?;
-    Setup::new().size(size).start()
+    Size::new(default.width().min(limits.side), default.height().min(limits.side))
 }
 
 /// Applies the limit on a board's side. A pattern on the plane is limited only by its memory.

@@ -69,6 +69,14 @@ pub fn thumbnail(pattern: &Entry, rule_access: RuleAccess) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// A link as a QR code: an `<svg>` element, without the XML declaration that a file would begin with.
+/// `None` if the link is too long for one.
+#[cfg(any(feature = "web", feature = "site"))]
+pub fn qr_code(link: &str) -> Option<String> {
+    let file = qrcode::QrCode::new(link).ok()?.render::<qrcode::render::svg::Color>().build();
+    Some(file[file.find("<svg")?..].into())
+}
+
 /// A line with the generation and the population, and then the board's [`letters`]. If those are
 /// past the limit on replies, a sentence that says so takes their place.
 pub fn text(board: &mut Board) -> Result<String> {

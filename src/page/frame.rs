@@ -1,27 +1,39 @@
 //! What the script gets of a board: a line of JSON, and then a byte for each pixel.
 
-use std::io::{self, Write};
-
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::board::Board;
 use super::description::{Description, ScriptRect, rect_for_script};
+use super::{graph, message};
 use super::version::BoardVersion;
 use crate::Result;
 use crate::grid::{Blocks, Point, Rect, Size};
-use crate::session::neighbour_counts;
+use crate::session::{NeighbourCount, neighbour_counts};
 use crate::util::error::refuse;
 use crate::view::PixelBlocks;
+use crate::view::density::Exposure;
 use crate::view::palette::Shade;
 use crate::view::picture::Shading;
 
-const MAX_PIXELS: usize = 1 << 22;
+const MAX_PIXELS: u32 = 1 << 22;
 /// JavaScript's numbers are exact up to here.
 const MAX_COORDINATE: u64 = 1 << 53;
 /// The most cells in a view that gets neighbour counts.
 const MAX_CELLS_WITH_COUNTS: usize = 1 << 15;
-const MAX_GRAPH_POINTS: usize = 400;
+/// A soup counts as sparse if fewer than one in this many of its cells are alive. Ash has 1 in 35.
+const SPARSE_BELOW_ONE_IN: f64 = 100.0;
+
+/// Draws a frame's pixels on a host's own canvas, if it can, and says whether it has.
+pub type Painter<'a> = &'a mut dyn FnMut(&mut Board, Blocks, Exposure) -> Result<bool>;
+
+/// What a request's stepping came to.
+#[derive(Default)]
+pub struct Stepped {
+    pub generations: u64,
+    /// Which limit has stopped the stepping, if any has.
+    pub limit_message: Option<String>,
+}
 
 /// What a frame is to show. Each of its pixels is a square block of cells.
 #[derive(Deserialize)]
@@ -42,7 +54,7 @@ pub struct FrameOptions {
     counts: bool,
     /// Whether to send the population graph.
     #[serde(default)]
-    graph: bool,
+    pub graph: bool,
 }
 
 impl FrameOptions {
@@ -54,7 +66,7 @@ impl FrameOptions {
     pub fn check(&self) -> Result<()> {
         let is_near = self.x.unsigned_abs().max(self.y.unsigned_abs()) < MAX_COORDINATE;
         let is_side_valid = self.side.is_power_of_two() && self.side <= Size::MAX_SIDE;
-        let is_size_valid = (1..=MAX_PIXELS).contains(&self.blocks().count());
+        let is_size_valid = (1..=MAX_PIXELS).contains(&(u32::from(self.across) * u32::from(self.down)));
         if !(is_near && is_side_valid && is_size_valid) {
             refuse!("that view is too large or too far away for this page");
         }
@@ -75,18 +87,19 @@ impl FrameOptions {
 
 pub struct BoardFrame {
     header: Value,
-    /// One for each pixel, in reading order. [`Description`] has the colour of each shade.
+    /// One for each pixel, in reading order. [`Description`] has the colour of each shade. There are
+    /// none if a [`Painter`] has drawn the pixels.
     shades: Vec<Shade>,
 }
 
 impl BoardFrame {
-    /// A view of a board. `limit_message` says what has stopped the stepping, if anything has.
+    /// A view of a board.
     pub fn of(
         board: &mut Board,
         options: &FrameOptions,
-        limit_message: Option<String>,
+        stepped: Stepped,
+        painter: Option<Painter>,
     ) -> Result<Self> {
-        let (place, shades) = sample(board, options)?;
         let counts = match options.counts_in() {
             Some(rect) => counts_for_script(board, rect)?,
             None => Vec::new(),
@@ -94,8 +107,12 @@ impl BoardFrame {
         // Counting adds the present generation to the graph, so it comes before the graph is read.
         let population = board.population()?;
         let bounds = board.bounds()?;
-        let graph = if options.graph { graph_points(board) } else { Vec::new() };
+        let exposure = exposure(board)?;
+        // A canvas keeps its picture only until the next wait for the GPU, so the pixels come last.
+        let (place, shades) = pixels(board, options, exposure, painter)?;
+
         let session = board.session();
+        let samples = if options.graph { &session.population_series.samples[..] } else { &[] };
         let generation = session.generation();
         let header = json!({
             "version": board.version,
@@ -103,12 +120,14 @@ impl BoardFrame {
             "population": population.to_string(),
             "bounds": bounds.as_ref().map(rect_for_script),
             "place": place,
-            "limit": limit_message,
+            "isLit": exposure == Exposure::Lit,
+            "stepped": stepped.generations,
+            "limit": stepped.limit_message,
             "canUndo": session.can_undo(),
             "canRedo": session.can_redo(),
             "canStepBack": board.allows_undo() && generation > *session.generations().start(),
             "counts": counts,
-            "graph": graph,
+            "graph": graph::columns(samples),
         });
         Ok(Self { header, shades })
     }
@@ -128,37 +147,50 @@ impl BoardFrame {
         Self { header, shades: Vec::new() }
     }
 
-    pub fn write_to(&self, out: &mut impl Write) -> io::Result<()> {
-        out.write_all(format!("{}\n", self.header).as_bytes())?;
-        out.write_all(bytemuck::cast_slice(&self.shades))
+    pub fn to_message(&self) -> Vec<u8> {
+        message::join(&self.header, bytemuck::cast_slice(&self.shades))
     }
 }
 
 /// The cells that the pixels cover, and the pixels' shades. On the plane, the pixels are moved to
 /// where the tree's nodes lie, so they may not begin at the cell that was asked for.
-fn sample(board: &mut Board, options: &FrameOptions) -> Result<(ScriptRect, Vec<Shade>)> {
+fn pixels(
+    board: &mut Board,
+    options: &FrameOptions,
+    exposure: Exposure,
+    painter: Option<Painter>,
+) -> Result<(ScriptRect, Vec<Shade>)> {
     let first_cell = Point { x: options.x, y: options.y }.into();
     let size = [options.across, options.down].map(u32::from);
     let blocks =
         PixelBlocks::from_cell(board.world().space, &first_cell, options.side.ilog2(), size);
+    let place = rect_for_script(&blocks.rect());
+    // Ages are in the host's memory, where no painter looks.
+    let painter = painter.filter(|_| options.ages_in().is_none());
+    if let Some(paint) = painter
+        && paint(board, options.blocks(), exposure)?
+    {
+        return Ok((place, Vec::new()));
+    }
     let (cells, ages) = board.cells_and_ages();
-    let shading = Shading { ages: options.ages_in().map(|_| ages), wraps: false };
-    Ok((rect_for_script(&blocks.rect()), shading.sample(cells, &blocks)?))
+    let shading = Shading { ages: options.ages_in().map(|_| ages), wraps: false, exposure };
+    Ok((place, shading.sample_in_colour(cells, &blocks)?))
 }
 
-/// An array for each cell that has a count: `[x, y, neighbours, isAlive, willLive]`.
+/// A soup is shown by its density, unless it is sparse. Any other board is lit.
+fn exposure(board: &mut Board) -> Result<Exposure> {
+    let [_, _, width, height] = rect_for_script(&board.extent()?);
+    let is_dense = board.population()?.to_f64() * SPARSE_BELOW_ONE_IN >= width * height;
+    let is_soup = board.simulation().seed().is_some();
+    Ok(if is_soup && is_dense { Exposure::ByDensity } else { Exposure::Lit })
+}
+
+/// An array for each cell that has a count: `[x, y, neighbours, isAlive, willLive, diesOfAge]`.
 fn counts_for_script(board: &mut Board, rect: Rect) -> Result<Vec<Value>> {
     let generation = board.session().generation();
     let counts = neighbour_counts(board.cells(), &generation, rect)?;
-    let arrays = counts
-        .iter()
-        .map(|cell| json!([cell.at.x, cell.at.y, cell.neighbours, cell.alive, cell.will_live]));
-    Ok(arrays.collect())
-}
-
-/// Every nth sample of generation and population. They are counted from the latest, so it is kept.
-fn graph_points(board: &Board) -> Vec<[f64; 2]> {
-    let samples = &board.session().population_series.samples;
-    let stride = samples.len().div_ceil(MAX_GRAPH_POINTS).max(1);
-    samples.iter().rev().step_by(stride).rev().copied().collect()
+    let array = |cell: NeighbourCount| {
+        json!([cell.at.x, cell.at.y, cell.neighbours, cell.alive, cell.will_live, cell.dies_of_age])
+    };
+    Ok(counts.into_iter().map(array).collect())
 }

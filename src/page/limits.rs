@@ -1,11 +1,14 @@
 //! How much a visitor may ask of one board.
 
-use super::error::{PageError, PageResult, PassedLimit};
+use super::error::{PageError, PageResult, PassedLimit, past_limit_message};
+use crate::Error;
 use crate::grid::Size;
 use crate::util::format;
 
 #[derive(Clone, Copy, Debug)]
 pub struct BoardLimits {
+    /// What messages call the host that sets them, such as "this server".
+    pub host: &'static str,
     /// The longest side of a board that a visitor makes, in cells.
     pub side: u32,
     /// The most generations in one request.
@@ -39,7 +42,7 @@ impl BoardLimits {
             return Ok(());
         }
         let most = format!("{} cells a side", self.side);
-        Err(PageError::past_limit(PassedLimit::Size, what, &most))
+        Err(self.past(PassedLimit::Size, what, &most))
     }
 
     pub fn check_generations(&self, generations: u64) -> PageResult<()> {
@@ -47,7 +50,7 @@ impl BoardLimits {
             return Ok(());
         }
         let most = format!("{} at a time", format::grouped(self.generations));
-        Err(PageError::past_limit(PassedLimit::Generations, &format::grouped(generations), &most))
+        Err(self.past(PassedLimit::Generations, &format::grouped(generations), &most))
     }
 
     /// Limits a reply that lists every cell to the area of the largest allowed board.
@@ -57,6 +60,12 @@ impl BoardLimits {
             return Ok(());
         }
         let what = format!("a reply of {} cells", format::grouped(cells));
-        Err(PageError::past_limit(PassedLimit::Size, &what, &format::grouped(largest_area)))
+        Err(self.past(PassedLimit::Size, &what, &format::grouped(largest_area)))
+    }
+
+    /// The error for a request that a higher limit would allow. `most` is the limit in words.
+    fn past(&self, limit: PassedLimit, what: &str, most: &str) -> PageError {
+        let error = Error::Limit(past_limit_message(what, self.host, most));
+        PageError { error, field: None, limit: Some(limit) }
     }
 }

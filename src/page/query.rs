@@ -1,10 +1,10 @@
 //! Reads the parameters of the page's address, or of its form.
 
 use super::board_settings::BoardSettings;
-use super::error::{PageError, PageResult};
+use super::error::{PageError, PageErrors, PageResult, RequestResult};
 use super::limits::BoardLimits;
-use super::pattern_field::{source_of_bytes, source_of_text};
-use crate::pattern::Ending;
+use super::pattern_field::source_of_text;
+use crate::pattern::{Ending, Source};
 use crate::rule::RuleAccess;
 use crate::simulation::{Content, Start, fields};
 use crate::util::format;
@@ -12,14 +12,15 @@ use crate::util::format;
 /// The parameters that do not describe a new board. They are read first, since `start_with` says
 /// which of the settings apply.
 const OPTIONS: [&str; 6] = ["generation", "auto", "world", "shared", "token", "start_with"];
-/// The parameters that describe a new board, in the order in which they are blamed for a conflict.
+/// The parameters that describe a new board. Of two that conflict, the later is blamed.
 const SETTINGS: [&str; 8] =
-    ["max_age", "seed", "cells", "density", "size", "edges", "rule", "pattern"];
+    ["pattern", "rule", "edges", "size", "cells", "density", "seed", "max_age"];
 
 const MAY_BE_CUT_SHORT: &str =
     "the pattern has no closing '!', so it may be cut short; Undo brings back the last board";
 
-#[derive(Clone, Default)]
+/// What an address or a form asks for.
+#[derive(Default)]
 pub struct QueryParams {
     pub generations: Option<u64>,
     /// The seconds between reloads.
@@ -28,60 +29,91 @@ pub struct QueryParams {
     pub wants_offered_world: bool,
     /// The name of a board that someone has shared.
     pub shared: Option<String>,
+    /// The new board that the parameters describe, if they describe one.
+    pub start: Option<Start>,
+}
+
+/// The parameters that have been read so far.
+#[derive(Default)]
+struct QueryReader {
+    query: QueryParams,
     /// Which button of the page's form was pressed, if the parameters come from the form.
     start_with: Option<StartWith>,
     settings: BoardSettings,
 }
 
-/// The form sends all its fields. Each of its two buttons ignores those that belong to the other.
+/// The form sends all its fields. Each of its buttons ignores those that belong to another.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum StartWith {
     Soup,
+    Nothing,
     Pattern,
 }
 
 impl QueryParams {
-    /// Reads pairs of a name and a value. Empty fields are ignored. So are unknown parameters, such as
-    /// other sites add to links, unless one looks like a misspelling.
-    pub fn parse(parameters: &[(String, String)], limits: &BoardLimits) -> PageResult<Self> {
+    /// Reads pairs of a name and a value. An `upload` takes the place of the parameter `pattern`.
+    ///
+    /// Empty fields are ignored. So are unknown parameters, such as other sites add to links, unless one
+    /// looks like a misspelling.
+    pub fn read(
+        parameters: &[(String, String)],
+        upload: Option<Source>,
+        limits: &BoardLimits,
+        rules: &RuleAccess,
+    ) -> RequestResult<Self> {
         let given = Vec::from_iter(parameters.iter().filter(|(_, value)| !value.trim().is_empty()));
-        let mut query = Self::default();
+        let mut reader = QueryReader::default();
+        let mut errors = Vec::new();
         for name in known_names() {
-            let mut values = given.iter().filter(|(key, _)| key == name).map(|(_, value)| value);
-            let Some(value) = values.next() else { continue };
-            if values.next().is_some() {
-                return Err(PageError::input("it is given twice").in_field(name));
-            }
-            query.set(name, value, limits).map_err(|error| error.in_field(name))?;
+            let values = given.iter().filter(|(key, _)| key == name).map(|(_, value)| value);
+            let read = match Vec::from_iter(values)[..] {
+                [] => Ok(()),
+                [value] => reader.set(name, value, limits),
+                _ => Err(PageError::input("it is given twice")),
+            };
+            errors.extend(read.err().map(|error| error.in_field(name)));
         }
-        for (key, _) in given {
-            check_spelling(key)?;
+        errors.extend(given.iter().filter_map(|(key, _)| check_spelling(key).err()));
+        if let Some(upload) = upload {
+            reader.settings.set_pattern(upload);
         }
-        Ok(query)
-    }
 
+        if !errors.is_empty() {
+            errors.extend(reader.settings.conflicts(&errors, limits, rules));
+            return Err(PageErrors(errors));
+        }
+        let start = reader.start(limits, rules)?;
+        Ok(Self { start, ..reader.query })
+    }
+}
+
+impl QueryReader {
     fn set(&mut self, name: &'static str, text: &str, limits: &BoardLimits) -> PageResult<()> {
         let refusal = |why| Err(PageError::input(why));
         match (name, text.trim()) {
             ("generation", value) => {
                 let generations = fields::whole_number(value)?;
                 limits.check_generations(generations)?;
-                self.generations = Some(generations);
+                self.query.generations = Some(generations);
             }
             ("auto", value) => match value.parse() {
-                Ok(seconds @ 0.0..=86_400.0) => self.auto = Some(seconds),
+                Ok(seconds @ 0.0..=86_400.0) => self.query.auto = Some(seconds),
                 _ => return refusal("write the seconds between reloads, from 0 to 86400"),
             },
-            ("world", "server") => self.wants_offered_world = true,
+            ("world", "server") => self.query.wants_offered_world = true,
             ("world", _) => return refusal("only 'server' is one"),
-            ("shared", value) => self.shared = Some(value.into()),
+            ("shared", value) => self.query.shared = Some(value.into()),
             // The server has checked it already.
             ("token", _) => {}
             ("start_with", "soup") => self.start_with = Some(StartWith::Soup),
             ("start_with", "pattern") => self.start_with = Some(StartWith::Pattern),
-            ("start_with", _) => return refusal("write 'soup' or 'pattern'"),
-            ("pattern", _) if self.start_with == Some(StartWith::Soup) => {}
-            ("seed" | "cells" | "density", _) if self.start_with == Some(StartWith::Pattern) => {}
+            ("start_with", "nothing") => {
+                self.start_with = Some(StartWith::Nothing);
+                self.settings.start_empty();
+            }
+            ("start_with", _) => return refusal("write 'soup', 'nothing' or 'pattern'"),
+            ("pattern", _) if !self.is_for(StartWith::Pattern) => {}
+            ("seed" | "cells" | "density", _) if !self.is_for(StartWith::Soup) => {}
             ("density", _) if self.settings.has("cells") => {
                 return refusal("give a density or a number of cells, not both");
             }
@@ -92,22 +124,13 @@ impl QueryParams {
         Ok(())
     }
 
-    /// Adds an uploaded pattern to the parameters.
-    pub fn with_upload(mut self, bytes: &[u8]) -> Self {
-        self.settings.set_pattern(source_of_bytes(bytes));
-        self
-    }
-
-    /// Adds the text of the page's pattern field, which may be too long for an address.
-    pub fn with_text(mut self, text: &str, limits: &BoardLimits) -> PageResult<Self> {
-        if !text.trim().is_empty() {
-            self.set("pattern", text, limits).map_err(|error| error.in_field("pattern"))?;
-        }
-        Ok(self)
+    /// Whether the fields of one of the form's buttons apply. In a link, all do.
+    fn is_for(&self, button: StartWith) -> bool {
+        self.start_with.is_none_or(|pressed| pressed == button)
     }
 
     /// The new board that the parameters describe, if they describe one.
-    pub fn start(&self, limits: &BoardLimits, rules: &RuleAccess) -> PageResult<Option<Start>> {
+    fn start(&self, limits: &BoardLimits, rules: &RuleAccess) -> RequestResult<Option<Start>> {
         match self.start_with {
             Some(button) => self.start_from_the_form(button, limits, rules).map(Some),
             None if self.settings.is_empty() => Ok(None),
@@ -121,8 +144,8 @@ impl QueryParams {
         button: StartWith,
         limits: &BoardLimits,
         rules: &RuleAccess,
-    ) -> PageResult<Start> {
-        let pattern_refusal = |why| Err(PageError::input(why).in_field("pattern"));
+    ) -> RequestResult<Start> {
+        let pattern_refusal = |why| Err(PageError::input(why).in_field("pattern").into());
         if button == StartWith::Pattern && !self.settings.has("pattern") {
             return pattern_refusal("type or paste a pattern first");
         }

@@ -12,14 +12,14 @@ use super::board::Board;
 use super::command::BoardCommand;
 use super::description::Description;
 use super::error::PageResult;
-use super::frame::{BoardFrame, FrameOptions};
+use super::frame::{BoardFrame, FrameOptions, Painter, Stepped};
 use super::limits::BoardLimits;
 use super::stepping::StepRequest;
 use crate::Result;
 use crate::engine::WorldSpec;
 
-/// Stepping stops short after this long, so that frames keep coming.
-const STEPPING_TIMEOUT: Duration = Duration::from_millis(250);
+/// Stepping stops short after at most this long, so that frames keep coming.
+const MAX_STEPPING_TIME: Duration = Duration::from_millis(250);
 
 #[derive(Deserialize)]
 pub struct FrameRequest {
@@ -37,6 +37,8 @@ pub struct FrameRequest {
     /// Whether those generations belong to a run that is under way.
     #[serde(default)]
     continues: bool,
+    /// How long the stepping may take, if that is less than [`MAX_STEPPING_TIME`].
+    milliseconds: Option<u64>,
     #[serde(flatten)]
     options: FrameOptions,
 }
@@ -64,7 +66,12 @@ impl FrameRequest {
     }
 
     /// Does what is asked, and returns the reply.
-    pub fn answer(&self, board: &mut Board, host: HostContext) -> Result<BoardFrame> {
+    pub fn answer(
+        &self,
+        board: &mut Board,
+        host: HostContext,
+        painter: Option<Painter>,
+    ) -> Result<BoardFrame> {
         let shown_id = self.board_id.unwrap_or(board.version.id);
         let is_a_repeat = self.action_id.is_some_and(|id| host.recent_actions.contains(id));
         let is_to_be_done = !is_a_repeat && board.version.id == shown_id;
@@ -84,15 +91,22 @@ impl FrameRequest {
             return Ok(BoardFrame::of_another_board(&description, board.version, is_action_done));
         }
 
+        let generations = if is_a_repeat { 0 } else { self.generations };
+        let time = self.milliseconds.map_or(MAX_STEPPING_TIME, Duration::from_millis);
         let steps = StepRequest {
-            generations: if is_a_repeat { 0 } else { self.generations },
+            generations,
             continues: self.continues,
-            timeout: Some(STEPPING_TIMEOUT),
+            timeout: Some(time.min(MAX_STEPPING_TIME)),
             ages_in: self.options.ages_in(),
+            sampling: board.sampling_for(generations, self.options.graph)?,
             is_all_or_nothing: false,
         };
+        let first_generation = board.session().generation();
         let limit_message = board.step(steps, host.is_cancelled)?;
-        BoardFrame::of(board, &self.options, limit_message)
+        let done = (&board.session().generation() - &first_generation).saturating_u64();
+        // A repeat stands for the request whose reply was lost.
+        let generations = if is_a_repeat { self.generations } else { done };
+        BoardFrame::of(board, &self.options, Stepped { generations, limit_message }, painter)
     }
 }
 

@@ -1,20 +1,28 @@
 //! Tells a board's session what to step, when to stop, and which cells' ages to record.
 
+use std::cell::Cell;
 use std::time::Duration;
 
 use super::board::Board;
-use crate::engine::CellReaderExt;
+use super::limits::BoardLimits;
+use crate::engine::{CellReaderExt, TIME_SLICE};
 use crate::grid::Rect;
-use crate::session::Session;
+use crate::session::{Sampling, Session};
 use crate::util::format;
 use crate::util::time::Instant;
 use crate::view::picture::Ages;
 use crate::{Count, Error, Result};
 
-/// The most time for one request on the plane, where the work of a generation has no bound.
+/// The most time for a request with no timeout on the plane, where the work of a generation has no bound.
 const MAX_TIME_ON_THE_PLANE: Duration = Duration::from_secs(10);
 /// Ages depend on this many of the latest generations.
 const AGE_SPAN: u64 = Ages::OLDEST as u64;
+
+/// A grid of up to this many cells is quick to count at every generation.
+const MAX_QUICK_AREA: u64 = 1 << 18;
+/// So is an unbounded world with up to this many live cells, in a run of up to so many generations.
+const MAX_QUICK_POPULATION: u64 = 1 << 12;
+const MAX_QUICK_GENERATIONS: u64 = 1 << 17;
 
 /// Some generations to step.
 #[derive(Clone, Copy, Default)]
@@ -22,10 +30,12 @@ pub struct StepRequest {
     pub generations: u64,
     /// Whether undo takes these generations back together with the ones before.
     pub continues: bool,
-    /// Stepping stops short after this long, once at least one generation is done.
+    /// Stepping stops short after this long. If no generation is done by then, the same request goes
+    /// on with the same work.
     pub timeout: Option<Duration>,
     /// The cells whose ages are wanted afterwards.
     pub ages_in: Option<Rect>,
+    pub sampling: Sampling,
     /// Whether meeting a limit takes back the generations that were done before it.
     pub is_all_or_nothing: bool,
 }
@@ -42,10 +52,10 @@ impl StepRequest {
 
 /// Decides, before each time slice of a request, whether the stepping goes on.
 struct StopConditions<'a> {
-    first_generation: Count,
     began: Instant,
     timeout: Option<Duration>,
-    max_tree_bytes: u64,
+    has_worked: Cell<bool>,
+    limits: BoardLimits,
     is_cancelled: &'a dyn Fn() -> bool,
 }
 
@@ -53,15 +63,20 @@ impl StopConditions<'_> {
     /// Fails if a limit has been passed.
     fn may_go_on(&self, session: &mut Session) -> Result<bool> {
         self.check_limits_of_the_plane(session)?;
-        let is_late = self.timeout.is_some_and(|timeout| self.began.elapsed() > timeout);
-        let has_timed_out = is_late && session.generation() > self.first_generation;
-        Ok(!has_timed_out && !(self.is_cancelled)())
+        // The first slice is never refused, however long it has taken to get to it.
+        let has_worked = self.has_worked.replace(true);
+        let is_late = self.timeout.is_some_and(|timeout| self.began.elapsed() >= timeout);
+        Ok(!((has_worked && is_late) || (self.is_cancelled)()))
+    }
+
+    fn time_slice(&self) -> Duration {
+        self.timeout.unwrap_or(TIME_SLICE)
     }
 
     fn check_limits_of_the_plane(&self, session: &mut Session) -> Result<()> {
         let Some(tree) = session.cells().tree()? else { return Ok(()) };
-        let why = if tree.store.bytes() > self.max_tree_bytes {
-            format!("outgrows this server's {} at", format::bytes(self.max_tree_bytes))
+        let why = if tree.store.bytes() > self.limits.tree_bytes() {
+            format!("outgrows {}'s {} at", self.limits.host, format::bytes(self.limits.tree_bytes()))
         } else if self.began.elapsed() > MAX_TIME_ON_THE_PLANE {
             format!("takes more than {} s to pass", MAX_TIME_ON_THE_PLANE.as_secs())
         } else {
@@ -72,6 +87,23 @@ impl StopConditions<'_> {
 }
 
 impl Board {
+    /// How often to count the population in the next so many generations. A board that is quick to
+    /// count always is, so that the graph has its past whenever it is opened.
+    pub fn sampling_for(&mut self, generations: u64, shows_graph: bool) -> Result<Sampling> {
+        let is_quick_to_count = match self.world().grid() {
+            Some(grid) => grid.size.area() <= MAX_QUICK_AREA,
+            None => {
+                generations <= MAX_QUICK_GENERATIONS
+                    && self.population()? <= MAX_QUICK_POPULATION.into()
+            }
+        };
+        Ok(match (is_quick_to_count, shows_graph) {
+            (true, _) => Sampling::EveryGeneration,
+            (false, true) => Sampling::ByAge,
+            (false, false) => Sampling::Never,
+        })
+    }
+
     /// Steps as far as the limits allow. If a limit stops it, this returns a message that says which.
     /// It also stops, with no message, as soon as `is_cancelled` says so.
     pub fn step(
@@ -99,10 +131,10 @@ impl Board {
         }
 
         let conditions = StopConditions {
-            first_generation: self.session().generation(),
             began: Instant::now(),
             timeout: request.timeout,
-            max_tree_bytes: self.limits().tree_bytes(),
+            has_worked: Cell::new(false),
+            limits: *self.limits(),
             is_cancelled,
         };
         // Only an unbounded world can meet a limit part of the way.
@@ -139,7 +171,7 @@ impl Board {
                 session.seek_to_the_end()?;
             }
             let generations = &present - &session.generation();
-            step_recording_ages(session, generations, ages, rect, |_| Ok(true))
+            step_recording_ages(session, generations, TIME_SLICE, ages, rect, |_| Ok(true))
         })?;
         self.set_known_ages(Some(rect));
         Ok(())
@@ -157,12 +189,14 @@ fn step_session(
         // A run of no generations begins a new undo step.
         session.step(0);
     }
+    session.sample_population(request.sampling);
+    let slice = conditions.time_slice();
     let may_go_on = |session: &mut Session| conditions.may_go_on(session);
     let flat_out = request.generations_before_ages();
-    let is_finished = session.step_while(flat_out.into(), None, may_go_on)?;
+    let is_finished = session.step_while(flat_out.into(), slice, None, may_go_on)?;
     if is_finished && let Some(rect) = request.ages_in {
         let generations = request.generations - flat_out;
-        step_recording_ages(session, generations.into(), ages, rect, may_go_on)?;
+        step_recording_ages(session, generations.into(), slice, ages, rect, may_go_on)?;
     }
     Ok(())
 }
@@ -171,6 +205,7 @@ fn step_session(
 fn step_recording_ages(
     session: &mut Session,
     generations: Count,
+    time_slice: Duration,
     ages: &mut Ages,
     rect: Rect,
     may_go_on: impl FnMut(&mut Session) -> Result<bool>,
@@ -179,6 +214,7 @@ fn step_recording_ages(
     ages.record(session.cells(), &generation, rect)?;
     session.step_while(
         generations,
+        time_slice,
         Some(&mut |cells, generation| ages.record(cells, generation, rect)),
         may_go_on,
     )?;

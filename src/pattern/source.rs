@@ -207,6 +207,11 @@ impl Source {
         Ok(if patterns.len() > 1 { patterns } else { Vec::new() })
     }
 
+    /// Chooses one of an archive's [`Source::choices`].
+    pub fn with_member(self, member: Option<String>) -> Self {
+        Self { member, ..self }
+    }
+
     /// Its pattern, if it is an archive, and otherwise itself.
     pub(super) fn unpacked(self) -> Result<Self> {
         if !self.is_archive()? {

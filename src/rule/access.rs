@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::budget::RuleBudget;
 use super::extension::RuleOwner;
+use super::file::source::RuleSource;
 use super::finder::RuleFinder;
 
 /// Says which files a rule may be read from, and how long it is kept. The default reads the usual
@@ -12,6 +13,8 @@ use super::finder::RuleFinder;
 pub struct RuleAccess {
     /// The folders to look in before the usual ones, or `None` if no file may be read.
     folders: Option<Vec<PathBuf>>,
+    /// Rule files that were handed over. They come before any folder.
+    sources: Vec<RuleSource>,
     owner: RuleOwner,
 }
 
@@ -24,18 +27,23 @@ impl Default for RuleAccess {
 impl RuleAccess {
     /// Looks in these folders first, and then in the usual ones.
     pub fn with_folders(folders: Vec<PathBuf>) -> Self {
-        Self { folders: Some(folders), owner: RuleOwner::Process }
+        Self { folders: Some(folders), sources: Vec::new(), owner: RuleOwner::Process }
     }
 
     /// A rule must come from the program, or from the pattern's own text.
     pub fn without_files() -> Self {
-        Self { folders: None, owner: RuleOwner::Process }
+        Self { folders: None, sources: Vec::new(), owner: RuleOwner::Process }
     }
 
     /// For one request to a server. No file is read. A rule that is found counts against the budget,
     /// and is valid only while this value, one of its finders or a [hold](super::RuleHold) exists.
     pub fn visitor(budget: &RuleBudget) -> Self {
-        Self { folders: None, owner: RuleOwner::visitor(budget) }
+        Self { folders: None, sources: Vec::new(), owner: RuleOwner::visitor(budget) }
+    }
+
+    /// Looks first in these rule files.
+    pub fn with_sources(self, sources: Vec<RuleSource>) -> Self {
+        Self { sources, ..self }
     }
 
     pub fn finder(&self) -> RuleFinder {
@@ -43,6 +51,7 @@ impl RuleAccess {
             Some(folders) => RuleFinder::in_folders(folders),
             None => RuleFinder::default(),
         };
-        finder.owned_by(self.owner.clone())
+        let finder = finder.owned_by(self.owner.clone());
+        if self.sources.is_empty() { finder } else { finder.with_sources(self.sources.clone()) }
     }
 }

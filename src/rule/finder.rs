@@ -260,7 +260,7 @@ impl RuleFinder {
                 places.join(", ")
             )
         } else {
-            format!("put the text of {file} after the pattern")
+            format!("open {file} too, or put its text after the pattern")
         };
         if VON_NEUMANN.iter().any(|known| known.eq_ignore_ascii_case(name)) {
             return format!(

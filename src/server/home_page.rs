@@ -6,8 +6,8 @@ use askama::Template;
 use axum::Extension;
 use axum::extract::{Query, State};
 use axum::http::header::{CONTENT_TYPE, REFRESH};
-use axum::http::{HeaderMap, Method};
-use axum::response::{AppendHeaders, IntoResponse};
+use axum::http::{HeaderMap, Method, StatusCode};
+use axum::response::{AppendHeaders, Html, IntoResponse};
 
 use super::headers::{cookie, wants_text};
 use super::http_error::{ErrorFormat, HttpError, HttpResult};
@@ -15,27 +15,19 @@ use super::secret::Secret;
 use super::site::Site;
 use super::visit::{BoardOrigin, Saving, Visit, blocking};
 use crate::engine::WorldSpec;
-use crate::page::{Board, BoardLimits, Description, QueryParams, StepRequest, export};
-use crate::pattern::library::{ENTRIES, Entry};
-use crate::rule::NAMED;
-use crate::session::{SPEEDS, Session};
-use crate::simulation::Start;
+use crate::page::{Board, BoardLimits, Catalogue, Description, QueryParams, StepRequest, export};
+use crate::session::{Sampling, Session};
 use crate::{Count, Result};
 
 /// Without the script, a board with a longer side than this is shown as a picture, not as letters.
 const MAX_LETTERS_SIDE: u32 = 256;
 /// The page's script sets this cookie. A load that asks for no generations then does not advance.
 const SCRIPT_COOKIE: &str = "teralife-script";
-/// The patterns that are seen without scrolling.
-const FIRST_PATTERNS: [&str; 8] =
-    ["glider", "gosper-gun", "pulsar", "lwss", "r-pentomino", "acorn", "blinker", "block"];
-/// Generations a second, until the visitor chooses.
-const FIRST_SPEED: u32 = 10;
 const REPLACED_NOTE: &str =
     "this link has replaced the board that you had; Undo brings that one back";
 
 #[derive(Template)]
-#[template(path = "page.html")]
+#[template(path = "home.html")]
 struct HomePage {
     generation: Count,
     population: Count,
@@ -43,15 +35,25 @@ struct HomePage {
     /// `None` for a board that is shown as a picture.
     letters: Option<Letters>,
     auto: Option<AutoReload>,
-    /// The speed slider's first setting, as an index into [`SPEEDS`].
-    first_speed: usize,
-    /// The slider's highest setting, which is past the last of those speeds and means flat out.
-    flat_out_speed: usize,
+    catalogue: Catalogue,
     /// What the script starts from, as JSON.
     script_state: String,
-    patterns: Vec<&'static Entry>,
-    /// The name and the spelling of each built-in rule.
-    rules: &'static [(&'static str, &'static str)],
+    /// `None` unless the address has been refused.
+    refused: Option<RefusedAddress>,
+}
+
+impl HomePage {
+    /// What a field of the form begins with.
+    fn value(&self, field: &str) -> &str {
+        let mut parameters = self.refused.iter().flat_map(|refused| &refused.parameters);
+        parameters.find(|(name, _)| name == field).map_or("", |(_, value)| value)
+    }
+}
+
+/// An address that could not be followed. The form gets its parameters, so that they can be corrected.
+struct RefusedAddress {
+    parameters: Vec<(String, String)>,
+    error: HttpError,
 }
 
 /// The board for a browser with no script.
@@ -91,18 +93,39 @@ pub async fn show(
     method: Method,
     headers: HeaderMap,
 ) -> HttpResult {
-    let limits = site.limits.for_a_board();
-    let query = QueryParams::parse(&parameters, &limits)?;
-    let auto = AutoReload::asked_by(&query);
-    let as_text = wants_text(&headers);
-    let reloading_advances = as_text || cookie(&headers, SCRIPT_COOKIE).is_none();
+    match follow_address(site.clone(), visitor, parameters.clone(), method, &headers).await {
+        Err(error)
+            if error.status == StatusCode::BAD_REQUEST
+                && ErrorFormat::wanted_by(&headers) == ErrorFormat::Page =>
+        {
+            let refused = RefusedAddress { parameters, error };
+            let job = |visit: Visit| Ok(html(visit, None, Some(refused))?);
+            let page = site.visit(visitor, None, Saving::Now, job).await?;
+            Ok((StatusCode::BAD_REQUEST, Html(page)).into_response())
+        }
+        reply => reply,
+    }
+}
 
-    let mut generations = query.generations;
-    let mut new_board = blocking({
+async fn follow_address(
+    site: Arc<Site>,
+    visitor: Secret,
+    parameters: Vec<(String, String)>,
+    method: Method,
+    headers: &HeaderMap,
+) -> HttpResult {
+    let limits = site.limits.for_a_board();
+    let query = blocking({
         let site = site.clone();
-        move || new_board_asked_by(&query, &site)
+        move || read_address(&parameters, &site)
     })
     .await?;
+    let auto = AutoReload::asked_by(&query);
+    let as_text = wants_text(headers);
+    let reloading_advances = as_text || cookie(headers, SCRIPT_COOKIE).is_none();
+
+    let mut generations = query.generations;
+    let mut new_board = query.start;
     // A HEAD request is checked like any other, but does not change the board.
     if method == Method::HEAD {
         new_board = None;
@@ -118,30 +141,34 @@ pub async fn show(
             check_fits_in_text(visit.board.world(), &limits)?;
         }
         let advances_unasked = reloading_advances && visit.origin == BoardOrigin::Earlier;
-        step_or_refuse(&mut visit, generations.unwrap_or(if advances_unasked { 1 } else { 0 }))?;
-        Ok(if as_text { export::text(visit.board)? } else { html(visit, auto)? })
+        let generations = generations.unwrap_or(if advances_unasked { 1 } else { 0 });
+        // Only the page has a graph.
+        let sampling =
+            if as_text { Sampling::Never } else { visit.board.sampling_for(generations, false)? };
+        step_or_refuse(&mut visit, generations, sampling)?;
+        Ok(if as_text { export::text(visit.board)? } else { html(visit, auto, None)? })
     };
     let body = site.visit(visitor, new_board, Saving::Now, job).await?;
 
     // A browser gets no `Refresh` header, since the page has its own in a <noscript> element.
-    let is_for_a_browser = !as_text && ErrorFormat::wanted_by(&headers) == ErrorFormat::Page;
+    let is_for_a_browser = !as_text && ErrorFormat::wanted_by(headers) == ErrorFormat::Page;
     let refresh = auto.filter(|_| !is_for_a_browser).map(|auto| (REFRESH, auto.refresh()));
     let content_type =
         if as_text { "text/plain; charset=utf-8" } else { "text/html; charset=utf-8" };
     Ok((AppendHeaders(refresh), [(CONTENT_TYPE, content_type)], body).into_response())
 }
 
-fn new_board_asked_by(query: &QueryParams, site: &Site) -> HttpResult<Option<Start>> {
+/// Reads the parameters. If they name a shared board or the server's own world, that is their start.
+fn read_address(parameters: &[(String, String)], site: &Site) -> HttpResult<QueryParams> {
+    let limits = site.limits.for_a_board();
+    let mut query = QueryParams::read(parameters, None, &limits, &site.rule_access())?;
     if let Some(name) = &query.shared {
-        return site.shares.start(name, site.rule_access()).map(Some);
+        query.start = Some(site.shares.start(name, site.rule_access())?);
+    } else if query.wants_offered_world {
+        let has_none = || HttpError::bad_request("this server was started with none");
+        query.start = Some(site.given.clone().ok_or_else(|| has_none().in_field("world"))?);
     }
-    if !query.wants_offered_world {
-        return Ok(query.start(&site.limits.for_a_board(), &site.rule_access())?);
-    }
-    match &site.given {
-        Some(given) => Ok(Some(given.clone())),
-        None => Err(HttpError::bad_request("this server was started with none").in_field("world")),
-    }
+    Ok(query)
 }
 
 /// Refuses a grid that is past the limit on replies. An unbounded pattern may outgrow that limit in
@@ -152,8 +179,8 @@ fn check_fits_in_text(world: WorldSpec, limits: &BoardLimits) -> HttpResult<()> 
 }
 
 /// Steps so many generations, or else leaves the visitor's board as it was before the request.
-fn step_or_refuse(visit: &mut Visit, generations: u64) -> HttpResult<()> {
-    let request = StepRequest { generations, is_all_or_nothing: true, ..StepRequest::default() };
+fn step_or_refuse(visit: &mut Visit, generations: u64, sampling: Sampling) -> HttpResult<()> {
+    let request = StepRequest { generations, sampling, is_all_or_nothing: true, ..StepRequest::default() };
     let Some(limit_message) = visit.board.step(request, visit.host.is_cancelled)? else {
         return Ok(());
     };
@@ -163,21 +190,18 @@ fn step_or_refuse(visit: &mut Visit, generations: u64) -> HttpResult<()> {
     Err(HttpError::bad_request(format!("{limit_message}, so no generation is stepped")))
 }
 
-fn html(Visit { board, origin, host }: Visit, auto: Option<AutoReload>) -> Result<String> {
+fn html(Visit { board, origin, host }: Visit, auto: Option<AutoReload>, refused: Option<RefusedAddress>) -> Result<String> {
     let letters = letters_if_small(board)?;
     let mut description = Description::of(board, host.offered_world)?;
     if origin == BoardOrigin::Replacement && board.session().can_undo() {
         description.notes.push(REPLACED_NOTE.into());
     }
+    let catalogue = Catalogue::new(board.limits());
     let script_state = serde_json::json!({
+        "catalogue": catalogue,
         "board": description,
         "auto": auto,
-        "speeds": SPEEDS,
-        "mostGenerations": board.limits().generations,
-    });
-    let mut patterns = Vec::from_iter(ENTRIES);
-    patterns.sort_by_key(|entry| {
-        FIRST_PATTERNS.iter().position(|&name| name == entry.name).unwrap_or(usize::MAX)
+        "reasons": refused.as_ref().map_or(Vec::new(), |refused| refused.error.reasons()),
     });
     let page = HomePage {
         generation: board.session().generation(),
@@ -185,11 +209,9 @@ fn html(Visit { board, origin, host }: Visit, auto: Option<AutoReload>) -> Resul
         board: description,
         letters,
         auto,
-        first_speed: SPEEDS.partition_point(|&speed| speed < FIRST_SPEED),
-        flat_out_speed: SPEEDS.len(),
+        catalogue,
         script_state: script_state.to_string(),
-        patterns,
-        rules: &NAMED,
+        refused,
     };
     Ok(page.render().map_err(std::io::Error::other)?)
 }

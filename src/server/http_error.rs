@@ -11,10 +11,10 @@ use axum::response::{Html, IntoResponse, Response};
 use serde_json::json;
 
 use super::headers::header;
+use super::limits::HOST;
 use super::log;
 use crate::Error;
-use crate::page::{PageError, PassedLimit, past_limit_message};
-use crate::util::remedy::Remedy;
+use crate::page::{PageError, PageErrors, PassedLimit, Reason, in_words, past_limit_message};
 
 pub type HttpResult<T = Response> = Result<T, HttpError>;
 
@@ -28,11 +28,13 @@ pub struct HttpError {
     /// The FLAG in the `--max-FLAG` that would allow the request. Only plain text names it, since a
     /// page's reader cannot change it.
     flag: Option<&'static str>,
+    /// Whatever else is wrong with the same request.
+    others: Vec<HttpError>,
 }
 
 impl HttpError {
     pub fn new(status: StatusCode, why: impl ToString) -> Self {
-        Self { status, why: why.to_string(), field: None, flag: None }
+        Self { status, why: why.to_string(), field: None, flag: None, others: Vec::new() }
     }
 
     pub fn bad_request(why: impl ToString) -> Self {
@@ -48,7 +50,7 @@ impl HttpError {
 
     /// The error for something that `--max-FLAG` would allow. `most` is the limit in words.
     pub fn past_limit(status: StatusCode, what: &str, most: &str, flag: &'static str) -> Self {
-        Self { flag: Some(flag), ..Self::new(status, past_limit_message(what, most)) }
+        Self { flag: Some(flag), ..Self::new(status, past_limit_message(what, HOST, most)) }
     }
 
     pub fn in_field(self, field: &'static str) -> Self {
@@ -65,12 +67,19 @@ impl HttpError {
         }
     }
 
-    /// The cause, for the script to show. Beside a field, it need not say where it was found.
-    fn why_for_script(&self) -> &str {
-        match self.field {
-            Some(_) => self.why.strip_prefix("the pattern: ").unwrap_or(&self.why),
-            None => &self.why,
-        }
+    /// This error, and then the others.
+    fn all(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(&self.others)
+    }
+
+    /// A sentence for each error.
+    pub fn sentences(&self) -> Vec<String> {
+        self.all().map(Self::sentence).collect()
+    }
+
+    /// The errors, for the script to show.
+    pub fn reasons(&self) -> Vec<Reason> {
+        self.all().map(|error| Reason::new(error.field, &error.why)).collect()
     }
 }
 
@@ -99,7 +108,7 @@ impl ErrorFormat {
             Self::Text => reply,
             Self::Page => (error.status, Html(error.to_string())).into_response(),
             Self::Json => {
-                let body = json!({"field": error.field, "why": error.why_for_script()});
+                let body = json!({"reasons": error.reasons()});
                 (error.status, Json(body)).into_response()
             }
         }
@@ -109,10 +118,7 @@ impl ErrorFormat {
 impl From<Error> for HttpError {
     fn from(error: Error) -> Self {
         if error.is_user_error() {
-            return Self::bad_request(error.with_remedy_text(|remedy| match remedy {
-                Remedy::LargestSquare(side) => format!("the largest size that fits is {side}"),
-                other => other.to_string(),
-            }));
+            return Self::bad_request(in_words(error));
         }
         Self::internal(error)
     }
@@ -128,10 +134,21 @@ impl From<PageError> for HttpError {
     }
 }
 
+impl From<PageErrors> for HttpError {
+    fn from(PageErrors(errors): PageErrors) -> Self {
+        let mut errors = errors.into_iter().map(Self::from);
+        let first = errors.next().expect("there is at least one error");
+        Self { others: errors.collect(), ..first }
+    }
+}
+
 impl IntoResponse for HttpError {
     fn into_response(self) -> Response {
-        let remedy = self.flag.map(|flag| format!("; its --max-{flag} raises that"));
-        let text = format!("{}{}\n", self.sentence(), remedy.unwrap_or_default());
+        let line = |error: &Self| {
+            let remedy = error.flag.map(|flag| format!("; its --max-{flag} raises that"));
+            format!("{}{}\n", error.sentence(), remedy.unwrap_or_default())
+        };
+        let text = String::from_iter(self.all().map(line));
         let mut reply = (self.status, text).into_response();
         reply.extensions_mut().insert(self);
         reply

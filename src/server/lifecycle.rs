@@ -76,6 +76,7 @@ impl Server {
             rule_budget: RuleBudget::new(RULE_BYTES),
             interrupt: Interrupt::catch()?,
             large_board_pool: rayon::ThreadPoolBuilder::new().build().map_err(io::Error::other)?,
+            identifying: Arc::default(),
             limits,
             selector,
             given,

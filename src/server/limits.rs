@@ -8,6 +8,9 @@ use crate::page::BoardLimits;
 /// deleted.
 pub const EVICT_AFTER: Duration = Duration::from_secs(7 * 24 * 3600);
 
+/// What messages call the one that sets the limits.
+pub const HOST: &str = "this server";
+
 /// The most bytes for one board's undo and step back, however much memory there is.
 const MAX_UNDO_BYTES: u64 = 32 << 20;
 
@@ -32,6 +35,7 @@ pub struct Limits {
 impl Limits {
     pub fn for_a_board(&self) -> BoardLimits {
         BoardLimits {
+            host: HOST,
             side: self.side,
             generations: self.generations,
             undo_bytes: (self.memory / 8).min(MAX_UNDO_BYTES),

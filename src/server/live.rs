@@ -1,5 +1,6 @@
 //! The routes that keep the page's canvas up to date.
 
+use std::io::Write;
 use std::sync::Arc;
 
 use axum::extract::State;
@@ -32,7 +33,7 @@ pub async fn frame(
 
 fn gzipped_answer(request: &FrameRequest, visit: Visit) -> Result<Vec<u8>> {
     let mut gzip = GzEncoder::new(Vec::new(), Compression::fast());
-    request.answer(visit.board, visit.host)?.write_to(&mut gzip)?;
+    gzip.write_all(&request.answer(visit.board, visit.host, None)?.to_message())?;
     Ok(gzip.finish()?)
 }
 

@@ -17,6 +17,7 @@ mod downloads;
 mod headers;
 mod home_page;
 mod http_error;
+mod identify;
 mod lifecycle;
 mod limits;
 mod live;

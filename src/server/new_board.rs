@@ -2,21 +2,20 @@
 
 use std::sync::Arc;
 
-use axum::Extension;
 use axum::body::Bytes;
 use axum::extract::rejection::BytesRejection;
 use axum::extract::{Query, State};
-use axum::http::header::CONTENT_TYPE;
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect};
+use axum::{Extension, Json};
+use serde_json::{Value, json};
 
-use super::headers::header;
 use super::http_error::{HttpError, HttpResult};
 use super::limits::Limits;
 use super::secret::Secret;
 use super::site::Site;
 use super::visit::{Saving, blocking};
-use crate::page::QueryParams;
+use crate::page::{NewBoard, NewBoardRequest, QueryParams, message, source_of_bytes};
 use crate::util::format;
 
 /// `POST /pattern`: the body is a pattern in any format.
@@ -26,28 +25,41 @@ pub async fn upload(
     Query(parameters): Query<Vec<(String, String)>>,
     body: Result<Bytes, BytesRejection>,
 ) -> HttpResult {
-    let body = check_body(&site.limits, body)?;
-    let query = QueryParams::parse(&parameters, &site.limits.for_a_board())?;
-    replace_board(site, visitor, query.with_upload(&body)).await?;
+    let pattern = source_of_bytes(&check_body(&site.limits, body)?);
+    let query = blocking({
+        let site = site.clone();
+        let limits = site.limits.for_a_board();
+        move || Ok(QueryParams::read(&parameters, Some(pattern), &limits, &site.rule_access())?)
+    })
+    .await?;
+    site.visit(visitor, query.start, Saving::Now, |_| Ok(())).await?;
     Ok(Redirect::to("/?generation=0").into_response())
 }
 
-/// `POST /new`, for the page's script: the body is a file, or the text of the pattern field.
+/// `POST /new`, for the page's script: the body is a [`NewBoardRequest`]. If the visitor must first
+/// choose among an archive's patterns, the reply lists them.
 pub async fn submit(
     State(site): State<Arc<Site>>,
     Extension(visitor): Extension<Secret>,
-    Query(parameters): Query<Vec<(String, String)>>,
-    headers: HeaderMap,
     body: Result<Bytes, BytesRejection>,
-) -> HttpResult<StatusCode> {
+) -> HttpResult<Json<Value>> {
     let body = check_body(&site.limits, body)?;
-    let query = QueryParams::parse(&parameters, &site.limits.for_a_board())?;
-    let query = match header(&headers, CONTENT_TYPE) {
-        Some("application/octet-stream") => query.with_upload(&body),
-        _ => query.with_text(&String::from_utf8_lossy(&body), &site.limits.for_a_board())?,
+    let new_board = blocking({
+        let site = site.clone();
+        move || {
+            let (request, files): (NewBoardRequest, _) = message::split(&body)?;
+            Ok(request.read(files, &site.limits.for_a_board(), site.rule_access())?)
+        }
+    })
+    .await?;
+    let choices = match new_board {
+        NewBoard::OneOf(choices) => choices,
+        NewBoard::Described(query) => {
+            site.visit(visitor, query.start, Saving::Now, |_| Ok(())).await?;
+            Vec::new()
+        }
     };
-    replace_board(site, visitor, query).await?;
-    Ok(StatusCode::NO_CONTENT)
+    Ok(Json(json!({"choices": choices})))
 }
 
 /// Rewords axum's rejection of a body that is past `--max-upload`.
@@ -59,14 +71,4 @@ fn check_body(limits: &Limits, body: Result<Bytes, BytesRejection>) -> HttpResul
         }
         status => HttpError::new(status, rejection.body_text()),
     })
-}
-
-async fn replace_board(site: Arc<Site>, visitor: Secret, query: QueryParams) -> HttpResult<()> {
-    let limits = site.limits.for_a_board();
-    let new_board = blocking({
-        let site = site.clone();
-        move || Ok(query.start(&limits, &site.rule_access())?)
-    })
-    .await?;
-    site.visit(visitor, new_board, Saving::Now, |_| Ok(())).await
 }

@@ -8,12 +8,10 @@ use axum::extract::State;
 use axum::http::HeaderMap;
 use axum::http::header::{HOST, ORIGIN};
 use axum::response::{Html, IntoResponse};
-use qrcode::QrCode;
-use qrcode::render::svg;
 
 use super::auth::ShareLink;
 use super::headers::header;
-use super::http_error::{HttpError, HttpResult};
+use super::http_error::HttpResult;
 use super::secret::Secret;
 use super::site::Site;
 use super::visit::{Saving, Visit, blocking};
@@ -43,7 +41,7 @@ pub async fn share(
     blocking(move || {
         let name = site.shares.add(&file)?;
         let link = site.auth.link(&origin(&headers), &format!("shared={name}"));
-        let qr_code = qr_code_element(&link.url)?;
+        let qr_code = export::qr_code(&link.url).unwrap_or_default();
         Ok(Html(SharePage { link, qr_code, generation }.to_string()).into_response())
     })
     .await
@@ -55,12 +53,4 @@ fn origin(headers: &HeaderMap) -> String {
         Some(origin) => origin.into(),
         None => format!("http://{}", header(headers, HOST).unwrap_or_default()),
     }
-}
-
-/// The QR code of a link, without the XML declaration that a file would begin with.
-fn qr_code_element(url: &str) -> HttpResult<String> {
-    let code = QrCode::new(url).map_err(HttpError::bad_request)?;
-    let file = code.render::<svg::Color>().build();
-    let element_start = file.find("<svg").unwrap_or(0);
-    Ok(file[element_start..].into())
 }

@@ -27,6 +27,8 @@ pub struct Site {
     pub interrupt: Interrupt,
     /// The threads of large boards, so that small ones never queue behind them.
     pub large_board_pool: rayon::ThreadPool,
+    /// Held while a board is identified. That may take a core for a minute, so visitors take turns.
+    pub identifying: Arc<tokio::sync::Mutex<()>>,
 }
 
 impl Site {

@@ -37,7 +37,7 @@ pub use edit::{PasteMode, line};
 pub use editing::too_far_to_edit;
 pub use neighbour_counts::{NeighbourCount, neighbour_counts};
 pub use pace::{Pace, SPEEDS};
-pub use population_series::{PopulationCount, PopulationSeries};
+pub use population_series::{GraphPoint, PopulationCount, PopulationSeries, Sampling};
 pub use saving::{GenerationToSave, SaveJob, SaveOutcome};
 pub use speedometer::Speedometer;
 pub use state::Session;

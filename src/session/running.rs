@@ -6,7 +6,6 @@
 
 use std::time::Duration;
 
-use super::population_series::SampleSchedule;
 use super::state::Session;
 use crate::engine::{CellReader, CellReaderExt};
 use crate::util::time::Instant;
@@ -44,9 +43,7 @@ impl Session {
     /// Begins the action that a run is, and gives its samples a new allowance of time.
     fn begin_run(&mut self) {
         self.begin_action();
-        if let Some(schedule) = &mut self.sample_schedule {
-            *schedule = SampleSchedule::default();
-        }
+        self.sample_schedule.restart();
     }
 
     /// Stops any run, counted or not.
@@ -175,17 +172,15 @@ impl Session {
             let population = self.cells().exact_population()?;
             self.population_series.sample(&self.generation(), &population);
         }
-        match &mut self.sample_schedule {
-            Some(schedule) if to_sample.is_some() => schedule.add_sampling_time(began.elapsed()),
-            Some(schedule) => schedule.add_stepping_time(began.elapsed()),
-            None => {}
+        match to_sample {
+            Some(_) => self.sample_schedule.add_sampling_time(began.elapsed()),
+            None => self.sample_schedule.add_stepping_time(began.elapsed()),
         }
         Ok(done)
     }
 
     /// `None` if the population is not sampled, or sampling has used up its time.
     fn generations_to_next_sample(&self, wanted: &Count) -> Option<Count> {
-        let schedule = self.sample_schedule.as_ref()?;
         let age = &self.generation() - self.generations().start();
         // In an unbounded world, a long run is done in long steps, which close samples would break up.
         let run_length = match &self.counted_run {
@@ -193,6 +188,6 @@ impl Session {
             Some(run) => run.end() - run.start(),
             None => wanted.clone(),
         };
-        schedule.next_sample(&age, &run_length)
+        self.sample_schedule.next_sample(&age, &run_length)
     }
 }

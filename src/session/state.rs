@@ -8,7 +8,7 @@ use super::autosave::autosaver::Autosaver;
 use super::clip::Clip;
 use super::edit_log::Moment;
 use super::pace::Pace;
-use super::population_series::{PopulationSeries, SampleSchedule};
+use super::population_series::{PopulationSeries, SampleSchedule, Sampling};
 use super::timeline::Timeline;
 use super::undo_step::UndoStep;
 use crate::engine::{Backend, CellReader, CellReaderExt, EngineSelector, TIME_SLICE};
@@ -42,8 +42,7 @@ pub struct Session {
     /// and otherwise goes flat out.
     pub(super) counted_run: Option<RangeInclusive<Count>>,
     pub population_series: PopulationSeries,
-    /// `None` unless runs stop to sample the population.
-    pub(super) sample_schedule: Option<SampleSchedule>,
+    pub(super) sample_schedule: SampleSchedule,
 
     /// The state that the pen draws, which is never 0.
     pub(super) pen: u8,
@@ -113,7 +112,7 @@ impl Session {
             pace,
             counted_run: None,
             population_series: PopulationSeries::default(),
-            sample_schedule: None,
+            sample_schedule: SampleSchedule::default(),
             pen: 1,
             stroke: None,
             selection: None,
@@ -125,9 +124,9 @@ impl Session {
         }
     }
 
-    /// Makes runs stop often enough for a graph of the population, where that costs little.
-    pub fn sample_population(&mut self) {
-        self.sample_schedule = Some(SampleSchedule::default());
+    /// Makes runs stop for a graph of the population, where that costs little.
+    pub fn sample_population(&mut self, sampling: Sampling) {
+        self.sample_schedule.wanted = sampling;
     }
 }
 

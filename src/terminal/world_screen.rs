@@ -17,6 +17,7 @@ use crate::pattern::Output;
 use crate::session::{GenerationToSave, Session, Speedometer, too_far_to_edit};
 use crate::util::error::refuse;
 use crate::util::format;
+use crate::view::density::Exposure;
 use crate::view::picture::{Ages, Shading};
 use crate::{Error, Result};
 
@@ -314,7 +315,7 @@ impl WorldScreen {
         self.view.set_area(middle);
         self.move_to_pattern()?;
         self.record_ages()?;
-        let shading = Shading { ages: self.ages.as_ref(), wraps: false };
+        let shading = Shading { ages: self.ages.as_ref(), wraps: false, exposure: Exposure::ByDensity };
         let (rule, camera) = (self.session.simulation().rule(), self.view.camera());
         let shades = shading.sample(self.session.cells(), &camera.blocks())?;
         self.view.paint(&shades, rule, frame.buffer_mut());

@@ -14,6 +14,8 @@ pub mod prefetch;
 pub mod remedy;
 #[cfg(not(target_family = "wasm"))]
 mod signals;
+#[cfg(any(test, target_family = "wasm"))]
+mod small_decoder;
 pub mod split_mix;
 pub mod text;
 pub mod threads;

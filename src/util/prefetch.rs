@@ -1,4 +1,4 @@
-//! Hints to the processor's caches. They do nothing except on x86-64 and AArch64.
+//! Hints to the processor's caches. They do nothing except on x86-64, AArch64 and WebAssembly.
 
 /// Asks for a value that is about to be used to be brought into the first-level cache.
 #[inline(always)]
@@ -34,5 +34,13 @@ fn prefetch_into<const CACHE_LEVEL: u32, T>(value: &T) {
             address = in(reg) address,
             options(nostack, readonly, preserves_flags),
         );
+    }
+    // WebAssembly has no hint. A load whose value is unused does as well, since the processor goes on
+    // past it.
+    // SAFETY: the byte is part of a value that is borrowed, there is no other thread to write it, and
+    // it may be uninitialised.
+    #[cfg(all(target_family = "wasm", not(target_feature = "atomics")))]
+    if CACHE_LEVEL == 1 && size_of::<T>() > 0 {
+        unsafe { address.cast::<std::mem::MaybeUninit<u8>>().read_volatile() };
     }
 }

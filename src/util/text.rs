@@ -2,8 +2,6 @@
 
 use std::io::{self, Read};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-
 /// What [`tidy`] replaces, and with what: line ends, and the invisible characters that web pages and
 /// old programs leave in text. Where several match, the first is used.
 const REPLACEMENTS: [(&str, &str); 15] = [
@@ -31,9 +29,13 @@ const NO_BREAK_SPACE: u8 = 0xa0;
 
 /// Reads bytes as UTF-8, or in the encoding that their byte-order mark names. Bytes that are not
 /// valid UTF-8 are passed on.
+#[cfg(not(target_family = "wasm"))]
 pub fn decode(bytes: impl Read) -> impl Read {
-    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
+    encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
 }
+
+#[cfg(target_family = "wasm")]
+pub use super::small_decoder::decode;
 
 /// A whole file's text, decoded and tidied.
 pub fn read_to_string(bytes: impl Read) -> io::Result<String> {

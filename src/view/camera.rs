@@ -12,7 +12,7 @@ use num_traits::{FromPrimitive, Signed, ToPrimitive};
 
 use super::sampler::PixelBlocks;
 use crate::grid::quadtree::{MAX_LEVEL, TREE_ORIGIN};
-use crate::grid::{BigPoint, BigRect, MAX_COORDINATE, Point, Rect, Space};
+use crate::grid::{BigPoint, BigRect, Blocks, MAX_COORDINATE, Point, Rect, Space};
 
 /// The bits after the point in a fixed-point number.
 pub const FRACTION_BITS: u32 = 16;
@@ -187,6 +187,18 @@ impl Camera {
             Self { space, viewport, scale_factor, corner: BigPoint::ORIGIN, step: ONE.into() };
         camera.fit(space.default_view());
         camera
+    }
+
+    /// A view that has exactly one pixel for each of these blocks. It sees a grid as lying on the
+    /// plane, and so shows no seam and no copies of a torus.
+    pub fn of_blocks(blocks: Blocks) -> Self {
+        Self {
+            space: Space::Plane,
+            viewport: [blocks.across, blocks.down],
+            scale_factor: 1.0,
+            corner: place_of(&blocks.corner.into()),
+            step: BigInt::from(ONE) * blocks.side,
+        }
     }
 
     /// Changes the viewport. What is in its middle stays there, at the same logical size.

@@ -14,6 +14,18 @@ pub const LEAST_TONES: [f32; 4] = [0.75, 0.45, 0.12, 0.08];
 /// Blocks with this share are bright enough by themselves. The least tone fades to 0 towards it.
 pub const AMPLE_SHARE: f32 = 0.16;
 
+/// The least tone of a block that is [lit](Exposure::Lit).
+pub const LIT_TONE: f32 = 0.7;
+
+/// How bright the blocks that have few cells are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exposure {
+    /// They are dim, unless they stand alone. That shows the texture of a soup.
+    ByDensity,
+    /// Every block that has a cell is bright. That shows the lines of a sparse pattern.
+    Lit,
+}
+
 /// A view takes on the hue of the ramp of densities over this many halvings of its scale.
 const HALVINGS_TO_FULL_HUE: f64 = 3.0;
 

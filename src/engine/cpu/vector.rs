@@ -24,6 +24,7 @@ pub fn levels() -> Vec<Level> {
             .into_iter()
             .flatten(),
     );
+    #[cfg(not(target_family = "wasm"))]
     levels.extend([Level::baseline(), Level::fallback()]);
     levels.dedup_by_key(|level| std::mem::discriminant(level));
     levels
@@ -40,6 +41,8 @@ pub fn describe(level: Level) -> &'static str {
         Level::Sse4_2(_) | Level::Sse2(_) => "SSE",
         #[cfg(target_arch = "aarch64")]
         Level::Neon(_) => "NEON",
+        #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+        Level::WasmSimd128(_) => "wasm SIMD",
         _ => "portable",
     }
 }

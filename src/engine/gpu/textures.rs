@@ -7,7 +7,7 @@ use super::preamble::{activity_source, wgsl};
 use crate::Result;
 use crate::engine::store::Area;
 use crate::gpu::shader::ShaderSource;
-use crate::gpu::{Commands, Download, Gpu, Kernel, dispatch_invocations, dispatch_many};
+use crate::gpu::{Commands, Download, Gpu, Kernel, dispatch_invocations, dispatch_many, is_in_a_browser};
 
 /// The most memory that a world leaves free on its device, for copies, counts and drawing. Those
 /// allocate as they go, and wgpu loses the device if an upload finds no room.
@@ -28,6 +28,16 @@ pub struct Textures {
     edit_marker: Kernel,
     /// That kernel's uniform: the box around the edit.
     edited_box: Buffer,
+}
+
+/// A browser would otherwise keep the textures until it collects its garbage, and it does not know
+/// how large they are.
+impl Drop for Textures {
+    fn drop(&mut self) {
+        if is_in_a_browser(&self.gpu.info) {
+            self.views.iter().for_each(|view| view.texture().destroy());
+        }
+    }
 }
 
 impl Textures {

@@ -11,7 +11,7 @@ use super::kernel_cache::{self, KernelCache, TunedShape};
 use super::plan::{Plan, SUBMISSION_TIME};
 use super::race::race;
 use super::shape::{KernelShape, STEP};
-use crate::gpu::{Gpu, is_software};
+use crate::gpu::{Gpu, is_in_a_browser, is_software};
 use crate::grid::Size;
 use crate::rule::Rule;
 use crate::util::error::refuse;
@@ -115,7 +115,9 @@ fn tuned_shape_for(gpu: &Gpu, size: Size) -> Result<TunedShape> {
 
     let untuned = TunedShape { shape: candidates[0], rate: None };
     let square = Size::new(side, side)?;
-    if size.area() < MIN_TUNED_AREA || !fits_a_texture(gpu, square, Rule::default()) {
+    // A browser has no cache, and so would run the race at every visit.
+    let is_worth_a_race = size.area() >= MIN_TUNED_AREA && !is_in_a_browser(&gpu.info);
+    if !is_worth_a_race || !fits_a_texture(gpu, square, Rule::default()) {
         return Ok(untuned);
     }
     let plans = candidates.iter().map(|&shape| Plan::new(gpu, square, shape));

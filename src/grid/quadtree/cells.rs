@@ -61,6 +61,31 @@ impl Quadtree {
         cells
     }
 
+    /// Gives `report` some of the cells that are not dead, each with the index of its square. Every
+    /// square that has cells gets at least one. A square that is larger than a leaf gets only those of
+    /// one leaf.
+    pub fn report_cells(&self, squares: &Squares, mut report: impl FnMut(usize, Cell)) {
+        self.visit(squares, &mut |placed| {
+            let leaf = self.store.leaf(self.first_leaf(placed));
+            for (at, cell) in leaf_cells(Point::default(), &leaf[..self.store.layers()]) {
+                let to_square = squares.level.min(LEAF_LEVEL);
+                let column = placed.column + i128::from(at.x >> to_square);
+                let row = placed.row + i128::from(at.y >> to_square);
+                if let Some(index) = squares.index(column, row) {
+                    report(index, cell);
+                }
+            }
+        });
+    }
+
+    /// A leaf that has cells, within a node that has some.
+    fn first_leaf(&self, placed: PlacedNode) -> Id {
+        (LEAF_LEVEL..placed.level).fold(placed.node, |node, _| {
+            let mut quarters = self.store.quarters(node).into_iter();
+            quarters.find(|quarter| !quarter.is_empty()).expect("the node has cells")
+        })
+    }
+
     /// Each leaf that has cells, with its place. `None` if they are more than `most`, or if the root
     /// is too large for their places to be [`Point`]s.
     pub fn leaves(&self, most: usize) -> Option<Vec<(Point, Id)>> {

@@ -91,6 +91,20 @@ pub struct InternTable<Size = KeysOf> {
     seed: u64,
 }
 
+/// Multiplies two words, and mixes the product's halves into one.
+#[inline(always)]
+fn folded_product(a: u64, b: u64) -> u64 {
+    if cfg!(target_family = "wasm") {
+        // A product of 128 bits is a call to a library there. Leaving out its carries saves that.
+        let [a_low, a_high] = [a & u64::from(u32::MAX), a >> 32];
+        let [b_low, b_high] = [b & u64::from(u32::MAX), b >> 32];
+        let middle = (a_low * b_high) ^ (a_high * b_low);
+        return (a_low * b_low) ^ (a_high * b_high) ^ middle.rotate_left(32);
+    }
+    let product = u128::from(a) * u128::from(b);
+    product as u64 ^ (product >> 64) as u64
+}
+
 /// The free records that one thread may use, until [`InternTable::release`].
 #[derive(Default)]
 pub struct Cursor {
@@ -215,10 +229,6 @@ impl<Size: RecordSize> InternTable<Size> {
         const SALT_STEP: u64 = 0x9e37_79b9_7f4a_7c15;
         /// An odd number with no pattern in its bits, which spreads the sum over the whole hash.
         const SPREADER: u64 = 0xd6e8_feb8_6659_fd93;
-        let folded_product = |a: u64, b: u64| {
-            let product = u128::from(a) * u128::from(b);
-            product as u64 ^ (product >> 64) as u64
-        };
         let mut sum = 0u64;
         let mut salt = self.seed;
         for [a, b] in pairs {

@@ -6,7 +6,7 @@
 
 use super::fault::{Evidence, Fault, REFERENCE};
 use super::grid_checker::{GridChecker, STRIDE};
-use super::patches;
+use crate::engine::patches;
 use super::trace::trace;
 use super::verdict::{CheckerReach, Verdict};
 use crate::Result;
@@ -50,7 +50,7 @@ pub fn run(
         let tail = span.min(patches::depth(simulation.world(), STRIDE));
         runner.step_checker(&mut *engine, first + done, span - tail)?;
         let predictions = if checker == GridChecker::CpuEngine && tail > 0 {
-            patches::predict(grid, simulation.cells(), &mut *engine, tail, done)?
+            patches::predict(grid, &simulation.cells().partition(), &mut *engine, tail, done)?
         } else {
             Vec::new()
         };

@@ -7,7 +7,6 @@ pub mod adapter;
 mod fault;
 mod grid;
 mod grid_checker;
-mod patches;
 mod plane;
 mod plane_checker;
 mod trace;

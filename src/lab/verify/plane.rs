@@ -6,7 +6,7 @@
 //! end include, for each engine that may have stepped it, another one.
 
 use super::fault::{Evidence, Fault, REFERENCE};
-use super::patches;
+use crate::engine::patches;
 use super::plane_checker::PlaneChecker;
 use super::verdict::Verdict;
 use crate::engine::plane::Background;

@@ -1,13 +1,15 @@
 //! Gives each block of a view a shade, in the colours that the window would use.
 
+use std::sync::LazyLock;
+
 use super::ages::Ages;
 use crate::Result;
 use crate::engine::CellReader;
 use crate::grid::{Cell, Cells, Point};
 use crate::rule::Rule;
-use crate::view::density;
+use crate::view::density::{self, Exposure};
 use crate::view::palette::Shade;
-use crate::view::sampler::{BlockTable, CellPainter, PixelBlocks, ViewSample, ViewSampler};
+use crate::view::sampler::{BlockTable, CellPainter, PixelBlocks, StateChoice, ViewSample, ViewSampler, states_of_blocks};
 
 /// How cells become shades.
 #[derive(Clone, Copy)]
@@ -16,16 +18,40 @@ pub struct Shading<'a> {
     pub ages: Option<&'a Ages>,
     /// Whether single cells past a grid show what lies across its edges.
     pub wraps: bool,
+    pub exposure: Exposure,
 }
 
 impl Shading<'_> {
+    /// Like [`Shading::sample`], but under a rule with colours of its own, a block has the colour of
+    /// one of its cells.
+    pub fn sample_in_colour(
+        self,
+        world: &mut dyn CellReader,
+        blocks: &PixelBlocks,
+    ) -> Result<Vec<Shade>> {
+        let mut shades = self.sample(world, blocks)?;
+        let Some(legend) = world.world().rule.legend() else { return Ok(shades) };
+        if !shades.iter().any(|shade| shade.is_a_block()) {
+            return Ok(shades);
+        }
+        let choice = match self.exposure {
+            Exposure::ByDensity => StateChoice::First,
+            Exposure::Lit => StateChoice::LiveOrFirst,
+        };
+        let states = states_of_blocks(world, blocks, choice)?.unwrap_or_default();
+        for (shade, state) in shades.iter_mut().zip(states).filter(|&(_, state)| state > 0) {
+            *shade = Shade::of_state(state, legend.colours.len());
+        }
+        Ok(shades)
+    }
+
     /// A shade for each block, in reading order.
     pub fn sample(self, world: &mut dyn CellReader, blocks: &PixelBlocks) -> Result<Vec<Shade>> {
         let painter = ShadePainter::new(world.world().rule, self.ages);
         let sampler = ViewSampler { painter, wraps: self.wraps, inverted: false };
         let mut shades = match sampler.sample(world, blocks)? {
             ViewSample::Cells(table) => table.values,
-            ViewSample::Shares(table) => shades_of_shares(&table),
+            ViewSample::Shares(table) => shades_of_shares(&table, self.exposure),
         };
         let [columns, rows] = blocks.within(world.world().space, self.wraps);
         for (row, shades) in (0..).zip(shades.chunks_mut(blocks.across() as usize)) {
@@ -107,14 +133,32 @@ impl CellPainter for ShadePainter<'_> {
 
 /// A block's least tone comes from the block itself, the next in reading order, and the two below
 /// those. Past the table's end, the block's own share stands in.
-fn shades_of_shares(BlockTable { values: shares, width }: &BlockTable<f32>) -> Vec<Shade> {
+fn shades_of_shares(table: &BlockTable<f32>, exposure: Exposure) -> Vec<Shade> {
+    let BlockTable { values: shares, width } = table;
     let shade = |(index, &share): (usize, &f32)| {
         if share == 0.0 {
             return Shade::DEAD;
         }
-        let four =
-            [0, 1, *width, width + 1].map(|apart| *shares.get(index + apart).unwrap_or(&share));
-        Shade::dense(density::tone(share).max(density::least_tone(four)))
+        let share_at = |apart| *shares.get(index + apart).unwrap_or(&share);
+        let least_tone = match exposure {
+            Exposure::ByDensity => density::least_tone([0, 1, *width, width + 1].map(share_at)),
+            Exposure::Lit => density::LIT_TONE,
+        };
+        Shade::dense(tone_of(share).max(least_tone))
     };
     shares.iter().enumerate().map(shade).collect()
+}
+
+/// [`density::tone`], from a table for the shares that a block of up to 64x64 cells can have. Working
+/// it out would take most of a frame's time.
+fn tone_of(share: f32) -> f32 {
+    const STEPS: u16 = 64 * 64;
+    static TONES: LazyLock<Vec<f32>> = LazyLock::new(|| {
+        (0..=STEPS).map(|step| density::tone(f32::from(step) / f32::from(STEPS))).collect()
+    });
+    let steps = share * f32::from(STEPS);
+    match TONES.get(steps as usize) {
+        Some(&tone) if steps as usize as f32 == steps => tone,
+        _ => density::tone(share),
+    }
 }

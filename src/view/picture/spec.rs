@@ -14,6 +14,7 @@ use crate::rule::Rule;
 use crate::util::error::refuse;
 use crate::util::files;
 use crate::util::remedy::Remedy;
+use crate::view::density::Exposure;
 use crate::view::palette::{Palette, Shade};
 use crate::view::sampler::PixelBlocks;
 use crate::{Error, Result};
@@ -114,7 +115,7 @@ impl PictureSpec {
 
     /// Writes a byte for each pixel, in reading order.
     fn paint(&self, world: &mut dyn CellReader, out: &mut dyn Write) -> Result<()> {
-        let shading = Shading { ages: None, wraps: true };
+        let shading = Shading { ages: None, wraps: true, exposure: Exposure::ByDensity };
         let across = self.blocks.across();
         let down = self.blocks.down();
         let band_rows = (BLOCKS_A_BAND / across).max(1);

@@ -22,7 +22,7 @@ pub use look::{Colouring, Look};
 use plane::PlaneRenderer;
 pub use renderer::{Image, Renderer};
 pub use sampled::SampledRenderer;
-use shader::ShaderRenderer;
+pub use shader::{ShaderRenderer, TARGET_FORMAT};
 #[cfg(test)]
 pub use shader::sources;
 

@@ -11,10 +11,12 @@
 
 mod pixel_blocks;
 mod sample;
+mod states;
 mod table;
 mod unbounded;
 
 pub use pixel_blocks::PixelBlocks;
 pub use sample::{CellPainter, ViewSample, ViewSampler};
+pub use states::{StateChoice, states_of_blocks};
 pub use table::BlockTable;
 pub use unbounded::shares_of_squares;

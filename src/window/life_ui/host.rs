@@ -4,7 +4,7 @@ use crate::Result;
 use crate::engine::EngineSelector;
 use crate::gpu::Gpu;
 use crate::rule::RuleAccess;
-use crate::session::{AutosaveFolder, Session};
+use crate::session::{AutosaveFolder, Sampling, Session};
 use crate::simulation::{Simulation, Start};
 use crate::window::worker::{SessionState, Waker, Worker};
 
@@ -28,7 +28,7 @@ impl Host {
         move |start| {
             let mut session = Session::new(Simulation::selected(start, &selector)?);
             session.selector = selector;
-            session.sample_population();
+            session.sample_population(Sampling::ByAge);
             if let Some(folder) = autosaves {
                 session.autosave_in(folder);
             }

@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 use modules::Modules;
 
 /// From the bottom up. A module may import from itself and from the modules before it.
-const FLOORS: [&str; 19] = [
+const FLOORS: [&str; 20] = [
     "util",
     "grid",
     "rule",
@@ -26,6 +26,7 @@ const FLOORS: [&str; 19] = [
     "lab",
     "fuzzing",
     "bindings",
+    "site",
     "window",
     "terminal",
     "server",

@@ -15,14 +15,17 @@ use super::sampled::SampledRenderer;
 use crate::engine::CellReader;
 use crate::engine::gpu::Textures;
 use crate::gpu::{Gpu, wait};
-use crate::grid::BigPoint;
+use crate::grid::{BigPoint, Blocks};
 use crate::simulation::Revision;
 use crate::view::camera::Camera;
+use crate::view::density::Exposure;
+use crate::view::palette::Palette;
 use crate::view::picture::Ages;
 use crate::{Count, Error, Result};
 #[cfg(test)]
 pub use slab::sources;
-use slab::{Pipelines, SlabRenderer, TARGET_FORMAT};
+pub use slab::TARGET_FORMAT;
+use slab::{Pipelines, SlabRenderer};
 use uniform::ViewUniform;
 
 /// Targets that are kept for use again: two each for the main view and the minimap.
@@ -95,14 +98,43 @@ impl ShaderRenderer {
         let target = self.target(camera.viewport())?;
         let layout = &slabs[0].layout;
         let view = ViewUniform::new(layout.part.whole, layout.world.rule, origin, camera, look);
-        for (renderer, slab) in self.slabs.iter_mut().zip(slabs) {
-            renderer.draw(slab, revision, camera, &view, &mut self.pipelines, &target);
-        }
+        self.submit_draws(slabs, revision, camera, &view, &target);
         if self.is_on_screen {
             return wait(self.gpu.finish()).map(|()| Image::Texture(target));
         }
         let pixels = wait(self.gpu.read_pixels(target.texture()))?;
         Ok(Image::Pixels(pixels.into_iter().map(u32::from_ne_bytes).collect()))
+    }
+
+    /// Draws the slabs that it is attached to into a target of [`TARGET_FORMAT`], which has a pixel for
+    /// each block. It does not wait for the device.
+    pub fn draw_blocks(
+        &mut self,
+        slabs: &[&Textures],
+        revision: Revision,
+        blocks: Blocks,
+        exposure: Exposure,
+        target: &TextureView,
+    ) {
+        let camera = Camera::of_blocks(blocks);
+        let look = Look { palette: Palette::DARK, grid: false, inverted: false };
+        let layout = &slabs[0].layout;
+        let origin = &BigPoint::ORIGIN;
+        let view = ViewUniform::new(layout.part.whole, layout.world.rule, origin, &camera, &look);
+        self.submit_draws(slabs, revision, &camera, &view.exposed(exposure), target);
+    }
+
+    fn submit_draws(
+        &mut self,
+        slabs: &[&Textures],
+        revision: Revision,
+        camera: &Camera,
+        view: &ViewUniform,
+        target: &TextureView,
+    ) {
+        for (renderer, slab) in self.slabs.iter_mut().zip(slabs) {
+            renderer.draw(slab, revision, camera, view, &mut self.pipelines, target);
+        }
     }
 
     /// A free target of this size, which is made if there is none.

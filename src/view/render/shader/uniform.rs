@@ -6,7 +6,7 @@ use crate::gpu::shader::shared_struct;
 use crate::grid::{BigPoint, Size};
 use crate::rule::Rule;
 use crate::view::camera::Camera;
-use crate::view::density;
+use crate::view::density::{self, Exposure};
 use crate::view::palette::{GRID_LINE_STRENGTH, Palette, in_units};
 use crate::view::render::look::{Look, copy_dimming, grid_line_width};
 
@@ -123,6 +123,16 @@ impl ViewUniform {
             whole_height: size.height(),
             grid_line_strength: GRID_LINE_STRENGTH,
             padding: [0; 2],
+        }
+    }
+
+    pub fn exposed(self, exposure: Exposure) -> Self {
+        match exposure {
+            Exposure::ByDensity => self,
+            // No share is ample, so every block that has cells gets the whole of the least tone.
+            Exposure::Lit => {
+                Self { least_tones: [density::LIT_TONE; 4], ample_share: 1e6, ..self }
+            }
         }
     }
 }

@@ -66,7 +66,7 @@ impl PopulationGraph<'_> {
         let y = GraphAxis { is_logarithmic: self.preferences.is_on(ViewOption::LogPopulation) };
         let samples = self.state.population_series.samples.iter();
         let points: Vec<_> = samples
-            .map(|&[generation, population]| [x.place(generation), y.place(population)])
+            .map(|sample| [x.place(sample.generation), y.place(sample.population)])
             .collect();
         let labels_in = |room: f32, each: f32| f64::from((room / each).max(3.0).floor());
         let x_labels = labels_in(ui.available_width(), LABEL_WIDTH);

@@ -6,7 +6,7 @@ use super::outcome::TaskOutcome;
 use crate::engine::EngineSelector;
 use crate::pattern::{Pattern, Source};
 use crate::rule::RuleSource;
-use crate::session::Autosaved;
+use crate::session::{Autosaved, Sampling};
 
 /// As much of what a file holds as decides how the window opens it.
 pub enum FileContents {
@@ -42,7 +42,7 @@ pub fn open_autosaves(worlds: Vec<Autosaved>, selector: &EngineSelector) -> Task
     for world in worlds {
         match world.open(selector) {
             Ok(mut session) => {
-                session.sample_population();
+                session.sample_population(Sampling::ByAge);
                 sessions.push(session);
             }
             Err(error) => failure = Some(error),

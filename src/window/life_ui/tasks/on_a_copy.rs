@@ -3,7 +3,7 @@
 use super::export::{ExportJob, selected_pattern};
 use super::outcome::{TaskKind, TaskOutcome};
 use crate::Result;
-use crate::analysis::{self, Census, Fate, Identity};
+use crate::analysis::{Census, identify_in_words};
 use crate::engine::EngineSelector;
 use crate::grid::Rect;
 use crate::lab::verify;
@@ -46,13 +46,8 @@ impl CopyTask {
     }
 }
 
-/// Says what the cells are or, if they do not repeat, what they become.
 fn identify(simulation: &mut Simulation, selection: Option<Rect>) -> Result<String> {
-    let pattern = selected_pattern(simulation, selection)?;
-    Ok(match analysis::identify(&pattern, analysis::IDENTIFY_GENERATIONS)? {
-        unknown @ Identity::Unknown { .. } => Fate::of(&pattern, &unknown, 0)?.to_string(),
-        identity => identity.to_string(),
-    })
+    identify_in_words(&selected_pattern(simulation, selection)?)
 }
 
 fn take_census(simulation: &mut Simulation, edit_count: u64) -> Result<Gallery> {

@@ -1,16 +1,18 @@
 // The canvas: its position and zoom, and the drawing of a frame.
 //
-// The last frame is moved and scaled at once, so the view responds before the server does. A *scale* is in CSS pixels a
+// The last frame is moved and scaled at once, so the view responds before the host does. A *scale* is in CSS pixels a
 // cell, and a point of the canvas is in CSS pixels from its top-left corner.
 
-import { clamp, contextOf, themeColour } from "./dom.js";
+import { clamp, contextOf } from "./dom.js";
+import { Picture } from "./picture.js";
 
-/** @import {Blocks, Board, Frame, Point, Rect} from "./server.js" */
+/** @import {Blocks, Board, Frame, Point, Rect} from "./protocol.js" */
 
 /** The closest view. */
-const MAX_SCALE = 64;
-/** The closest view that fitting gives. */
-const MAX_FITTED_SCALE = 28;
+const MAX_SCALE = 256;
+/** A pattern is fitted no closer than this scale, or on a large canvas than this many cells to its shorter side. */
+const MAX_PATTERN_SCALE = 28;
+const LEAST_CELLS_AROUND_A_PATTERN = 28;
 /** The furthest view of an unbounded world. */
 const MIN_SCALE = 2 ** -28;
 /** The least scale at which a finger can hit a cell. */
@@ -37,16 +39,23 @@ const PHONE = "(max-width: 46rem)";
 const LEAST_BLOCK_PIXELS = 1.2;
 /** On a large canvas, blocks are made wider, so that a frame has at most about this many. */
 const MAX_BLOCKS = 1e6;
-/** The server takes blocks of up to 2 to this power cells a side. */
+/** The same two limits for a picture from the visitor's GPU. Its least width is in physical pixels. */
+const LEAST_PICTURE_BLOCK_PIXELS = 0.75;
+const MAX_PICTURE_BLOCKS = 3.8e6;
+/** The host takes blocks of up to 2 to this power cells a side. */
 const MAX_BLOCK_LEVEL = 30;
 /** Blocks of fewer physical pixels than this are smoothed, and larger ones have sharp edges. */
 const SHARP_FROM = 3;
+/** Smoothing would dim a lone block that is lit. */
+const LIT_SHARP_FROM = 1;
+/** `zoomTowardsCells` zooms by at most this factor at a time, so that the block that it aims at stays in view. */
+const MAX_ZOOM_TOWARDS_CELLS = 64;
 
 /** Some of the shades in a frame. See `Shade` in view/palette.rs. */
-const DEAD = 0;
+export const DEAD = 0;
 const OUTSIDE = 1;
 const LINE = 2;
-/** A newborn cell. Every shade from here up is a single cell that is not dead. */
+/** A newborn cell. */
 export const ALIVE = 64;
 
 /** @typedef {{frame: Frame, blocks: Blocks}} Shown A frame, and the blocks that were asked for. */
@@ -56,12 +65,20 @@ export class View {
   x = 0;
   y = 0;
   scale = 1;
-  /** Strokes that are drawn over the frame, until the server has them. */
+  showsGridLines = true;
+  /** Whether the host sends a board on a GPU as pictures. */
+  hostDrawsOnGpu = false;
+  /** Draws over the cells. @type {(context: CanvasRenderingContext2D, frame: Frame) => void} */
+  drawOverlay = () => {};
+  /** Strokes that are drawn over the frame, until the host has them. */
   pendingStrokes = /** @type {Set<Point[]>} */ (new Set());
   /** @type {Shown | undefined} */
   #shown;
-  /** The shown frame, with a pixel for each block. */
-  #image = document.createElement("canvas");
+  #picture = new Picture();
+  /** Whether each pending stroke is expected to erase. @type {WeakMap<Point[], boolean>} */
+  #erasing = new WeakMap();
+  /** Fits the view again when the canvas changes its size. There is none once the view has been moved. @type {(() => void) | undefined} */
+  #refit;
 
   /**
    * @param {HTMLCanvasElement} canvas
@@ -72,7 +89,7 @@ export class View {
     this.canvas = canvas;
     this.board = board;
     this.onMove = onMove;
-    new ResizeObserver(() => this.#moved()).observe(canvas);
+    new ResizeObserver(() => (this.#refit ? this.#refit() : this.#moved())).observe(canvas);
   }
 
   /**
@@ -83,6 +100,7 @@ export class View {
   open(board, keepsPlace) {
     this.board = board;
     this.#shown = undefined;
+    this.#picture.useColours(board.colours);
     if (keepsPlace) return this.#moved();
     const { grid, bounds } = board;
     if (!grid || this.#scaleToFit(grid) < LINES_FROM) this.fit(bounds ?? grid);
@@ -91,7 +109,8 @@ export class View {
 
   /** @param {Rect} rect */
   #scaleToFit([, , width, height]) {
-    return FITTED_SHARE * Math.min(this.canvas.clientWidth / width, this.canvas.clientHeight / height);
+    // A canvas that is not shown has no size.
+    return FITTED_SHARE * Math.min((this.canvas.clientWidth || 1) / width, (this.canvas.clientHeight || 1) / height);
   }
 
   /**
@@ -102,11 +121,41 @@ export class View {
     const rect = wanted ?? EMPTY_VIEW;
     const [left, top, width, height] = rect;
     const share = this.board.grid ? 1 : UNBOUNDED_FITTED_SHARE;
-    const scale = clamp(this.#scaleToFit(rect) * share, leastScale, MAX_FITTED_SCALE);
+    const shorterSide = Math.min(this.canvas.clientWidth, this.canvas.clientHeight);
+    const mostForAPattern = Math.max(MAX_PATTERN_SCALE, shorterSide / LEAST_CELLS_AROUND_A_PATTERN);
+    const scale = clamp(this.#scaleToFit(rect) * share, leastScale, rect === this.board.grid ? MAX_SCALE : mostForAPattern);
     this.x = left + width / 2;
     this.y = top + height / 2;
     this.scale = scale >= WHOLE_PIXELS_FROM ? Math.floor(scale) : Math.max(scale, MIN_SCALE);
+    this.#refit = () => this.fit(wanted, leastScale);
     this.#moved();
+  }
+
+  /**
+   * Puts a place in the middle of the canvas.
+   * @param {Point} place
+   */
+  lookAt([x, y], scale = this.scale) {
+    Object.assign(this, { x, y, scale: this.#allowedScale(scale) });
+    this.#refit = undefined;
+    this.#moved();
+  }
+
+  /**
+   * Zooms in on the cells that are nearest to the middle. From afar, a frame says only roughly where they are. So this
+   * may go only a part of the way, and is then to be called again with the next frame.
+   * @param {number} wantedScale
+   */
+  zoomTowardsCells(wantedScale) {
+    if (!this.#shown) return;
+    const { frame, blocks } = this.#shown;
+    const [left, top] = frame.place;
+    const nearest = this.#picture.nearestCells([(this.x - left) / blocks.side, (this.y - top) / blocks.side]);
+    if (!nearest && frame.bounds && this.#refit === undefined) return this.fit(frame.bounds);
+    if (!nearest) return this.lookAt([this.x, this.y], wantedScale);
+    const [column, row] = nearest;
+    const scale = Math.min(wantedScale, MAX_ZOOM_TOWARDS_CELLS * this.scale);
+    this.lookAt([left + (column + 0.5) * blocks.side, top + (row + 0.5) * blocks.side], scale);
   }
 
   /**
@@ -117,6 +166,15 @@ export class View {
   placeAt([x, y]) {
     const { clientWidth, clientHeight } = this.canvas;
     return [this.x + (x - clientWidth / 2) / this.scale, this.y + (y - clientHeight / 2) / this.scale];
+  }
+
+  /**
+   * @param {Point} cell
+   * @returns {Point}
+   */
+  nearestOnGrid([x, y]) {
+    const [left, top, width, height] = this.board.grid ?? REACHABLE;
+    return [clamp(x, left, left + width - 1), clamp(y, top, top + height - 1)];
   }
 
   /** The places at the canvas's edges. */
@@ -142,14 +200,16 @@ export class View {
    * @param {Point} to
    */
   zoomAndPan(factor, from = [this.canvas.clientWidth / 2, this.canvas.clientHeight / 2], to = from) {
-    const { grid } = this.board;
     const [heldX, heldY] = this.placeAt(from);
-    const leastScale = grid ? Math.min(this.#scaleToFit(grid) / 2, FINGER_SCALE) : MIN_SCALE;
-    this.scale = clamp(this.scale * factor, leastScale, MAX_SCALE);
-    const [nowX, nowY] = this.placeAt(to);
-    this.x = this.x + heldX - nowX;
-    this.y = this.y + heldY - nowY;
-    this.#moved();
+    const scale = this.#allowedScale(this.scale * factor);
+    const [toX, toY] = to;
+    this.lookAt([heldX - (toX - this.canvas.clientWidth / 2) / scale, heldY - (toY - this.canvas.clientHeight / 2) / scale], scale);
+  }
+
+  /** @param {number} wanted */
+  #allowedScale(wanted) {
+    const { grid } = this.board;
+    return clamp(wanted, grid ? Math.min(this.#scaleToFit(grid) / 2, FINGER_SCALE) : MIN_SCALE, MAX_SCALE);
   }
 
   /** Keeps the middle of the view on the board, redraws the last frame, and asks for a new one. */
@@ -161,13 +221,23 @@ export class View {
     this.onMove();
   }
 
+  getsPictures() {
+    return this.hostDrawsOnGpu && this.board.isOnGpu;
+  }
+
+  showsSingleCells() {
+    return this.blocks().side === 1;
+  }
+
   /**
-   * The blocks to ask the server for. They cover the part of the board that is in view.
+   * The blocks to ask the host for. They cover the part of the board that is in view.
    * @returns {Blocks}
    */
   blocks() {
-    const { clientWidth, clientHeight } = this.canvas;
-    const leastPixels = Math.max(LEAST_BLOCK_PIXELS, Math.sqrt((clientWidth * clientHeight) / MAX_BLOCKS));
+    const area = this.canvas.clientWidth * this.canvas.clientHeight;
+    const leastPixels = this.getsPictures()
+      ? Math.max(LEAST_PICTURE_BLOCK_PIXELS / devicePixelRatio, Math.sqrt(area / MAX_PICTURE_BLOCKS))
+      : Math.max(LEAST_BLOCK_PIXELS, Math.sqrt(area / MAX_BLOCKS));
     const side = 2 ** clamp(Math.ceil(Math.log2(leastPixels / this.scale)), 0, MAX_BLOCK_LEVEL);
     const { left, top, right, bottom } = this.#edges();
     const columns = this.#blocksAlong(0, left, right, side);
@@ -187,7 +257,7 @@ export class View {
     // A grid's blocks are counted from its edge, so that panning does not change them.
     const origin = grid?.[axis] ?? 0;
     const from = grid ? Math.max(start - origin, 0) : start;
-    // In an unbounded world the server moves the blocks back to its tree's squares, so one more is needed.
+    // In an unbounded world the host moves the blocks back to its tree's squares, so one more is needed.
     const to = grid ? Math.min(end - origin, grid[axis + 2]) : end + side;
     const firstBlock = Math.floor(from / side);
     return { firstCell: origin + firstBlock * side, count: Math.max(Math.ceil(to / side) - firstBlock, 1) };
@@ -198,14 +268,7 @@ export class View {
    * @param {Blocks} blocks Those that the frame was asked for with.
    */
   show(frame, blocks) {
-    const opaqueColours = Uint8Array.from(this.board.colours.flatMap((colour) => [...colour, 255]));
-    const pixelOfShade = new Uint32Array(opaqueColours.buffer);
-    const imageData = new ImageData(blocks.across, blocks.down);
-    const pixels = new Uint32Array(imageData.data.buffer);
-    for (let index = 0; index < pixels.length; index++) pixels[index] = pixelOfShade[frame.shades[index]];
-    this.#image.width = blocks.across;
-    this.#image.height = blocks.down;
-    this.#image.getContext("2d")?.putImageData(imageData, 0, 0);
+    this.#picture.show(frame, blocks);
     this.#shown = { frame, blocks };
     this.draw();
   }
@@ -223,7 +286,7 @@ export class View {
    * @param {Rect} rect
    * @returns {Rect}
    */
-  #onCanvas([x, y, across, down]) {
+  onCanvas([x, y, across, down]) {
     const { scale } = this;
     const [left, top] = this.placeAt([0, 0]);
     return [(x - left) * scale, (y - top) * scale, across * scale, down * scale];
@@ -234,12 +297,12 @@ export class View {
     this.#drawEmptyBoard(context);
     if (!this.#shown) return;
     const { frame, blocks } = this.#shown;
-    const area = this.#onCanvas(frame.place);
-    context.imageSmoothingEnabled = blocks.side * this.scale * devicePixelRatio < SHARP_FROM;
-    context.drawImage(this.#image, ...area);
+    const area = this.onCanvas(frame.place);
+    context.imageSmoothingEnabled = blocks.side * this.scale * devicePixelRatio < (frame.isLit ? LIT_SHARP_FROM : SHARP_FROM);
+    context.drawImage(this.#picture.image, ...area);
     for (const cells of this.pendingStrokes) this.#drawStroke(context, cells, this.#shown);
-    if (this.scale >= LINES_FROM && blocks.side === 1) this.#drawGridLines(context, area, blocks);
-    if (this.scale >= COUNTS_FROM) this.#drawCounts(context, frame.counts);
+    if (this.showsGridLines && this.scale >= LINES_FROM && blocks.side === 1) this.#drawGridLines(context, area, blocks);
+    this.drawOverlay(context, frame);
   }
 
   /**
@@ -257,22 +320,22 @@ export class View {
     const { grid } = this.board;
     this.#fill(context, grid ? OUTSIDE : DEAD, [0, 0, this.canvas.clientWidth, this.canvas.clientHeight]);
     if (!grid) return;
-    const [left, top, width, height] = this.#onCanvas(grid);
+    const [left, top, width, height] = this.onCanvas(grid);
     this.#fill(context, LINE, [left - 1, top - 1, width + 2, height + 2]);
     this.#fill(context, DEAD, [left, top, width, height]);
   }
 
   /**
-   * Guesses what the server will make of a stroke. Under a rule of two states, it erases if it begins on a live cell.
+   * Guesses what the host will make of a stroke. Under a rule of two states, it erases if it begins on a live cell.
    * @param {CanvasRenderingContext2D} context
    * @param {Point[]} cells
    * @param {Shown} shown
    */
-  #drawStroke(context, cells, { frame, blocks }) {
+  #drawStroke(context, cells, { blocks }) {
     const [x, y] = cells[0];
-    const firstShade = frame.shades[(y - blocks.y) * blocks.across + (x - blocks.x)];
-    const erases = firstShade >= ALIVE && this.board.states.length === 1;
-    for (const cell of cells) this.#fill(context, erases ? DEAD : ALIVE, this.#onCanvas([...cell, 1, 1]));
+    const erases = this.#erasing.get(cells) ?? (this.board.states.length === 1 && this.#picture.hasCellsAt([x - blocks.x, y - blocks.y]));
+    this.#erasing.set(cells, erases);
+    for (const cell of cells) this.#fill(context, erases ? DEAD : ALIVE, this.onCanvas([...cell, 1, 1]));
   }
 
   /**
@@ -292,39 +355,4 @@ export class View {
       this.#fill(context, LINE, [left, onAPixel(top + row * this.scale), width, thickness]);
     }
   }
-
-  /**
-   * Writes each cell's count of neighbours. A birth also gets a disc and a death a diamond, so that colour is not the
-   * only difference between them.
-   * @param {CanvasRenderingContext2D} context
-   * @param {Frame["counts"]} counts
-   */
-  #drawCounts(context, counts) {
-    const birthColour = themeColour("accent");
-    const deathColour = themeColour("hot");
-    const faintColour = themeColour("faint");
-    const discRadius = 0.42 * this.scale;
-    const diamondRadius = 1.1 * discRadius;
-    const fontSize = 0.5 * this.scale;
-    const textDrop = 0.03 * this.scale;
-    Object.assign(context, { font: `600 ${fontSize}px system-ui, sans-serif`, textAlign: "center", textBaseline: "middle" });
-    for (const [column, row, neighbours, isAlive, willLive] of counts) {
-      const [x, y] = this.#onCanvas([column + 0.5, row + 0.5, 0, 0]);
-      context.beginPath();
-      if (willLive && !isAlive) context.arc(x, y, discRadius, 0, 2 * Math.PI);
-      if (isAlive && !willLive) traceDiamond(context, x, y, diamondRadius);
-      context.fillStyle = isAlive ? deathColour : birthColour;
-      context.fill();
-      context.fillStyle = isAlive || willLive ? this.colour(DEAD) : faintColour;
-      context.fillText(String(neighbours), x, y + textDrop);
-    }
-  }
-}
-
-/** @type {(context: CanvasRenderingContext2D, x: number, y: number, radius: number) => void} */
-function traceDiamond(context, x, y, radius) {
-  context.lineTo(x + radius, y);
-  context.lineTo(x, y + radius);
-  context.lineTo(x - radius, y);
-  context.lineTo(x, y - radius);
 }

@@ -1,12 +1,11 @@
 // Mouse and touch input on the canvas: drawing, panning and zooming.
 //
 // One pointer draws or pans, whichever the tool says, and a tap always draws. Two pointers pan and zoom. Any button but
-// the first, or Shift, pans.
+// the first, or Shift, pans. A view that is only looked at has no pen.
 
-import { clamp } from "./dom.js";
 import { DRAWING_FROM } from "./view.js";
 
-/** @import {Point} from "./server.js" */
+/** @import {Point} from "./protocol.js" */
 
 /** A mouse that has moved fewer pixels than this since it went down is still making a tap. */
 const MOUSE_SLOP = 4;
@@ -23,6 +22,12 @@ const PIXELS_A_NOTCH = 100;
 /** A touchpad's pinch comes as a wheel with Ctrl, in finer steps. */
 const PINCH_PIXELS_A_NOTCH = 30;
 
+/**
+ * @typedef {object} Pen
+ * @property {() => boolean} isChosen Whether dragging draws. Otherwise it pans.
+ * @property {(cells: Point[]) => void} onStroke Gets no cells for a tap from too far away.
+ */
+
 export class Pointers {
   /** Where each pointer that is down was last seen, by its ID. @type {Map<number, Point>} */
   #pointers = new Map();
@@ -33,13 +38,11 @@ export class Pointers {
 
   /**
    * @param {import("./view.js").View} view
-   * @param {() => boolean} isDrawing Whether dragging draws. Otherwise it pans.
-   * @param {(cells: Point[]) => void} onStroke Gets no cells for a tap from too far away.
+   * @param {Pen} [pen] Without one, the wheel is left to scroll the page, unless Ctrl is held.
    */
-  constructor(view, isDrawing, onStroke) {
+  constructor(view, pen) {
     this.view = view;
-    this.isDrawing = isDrawing;
-    this.onStroke = onStroke;
+    this.pen = pen;
     const { canvas } = view;
     canvas.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
     canvas.addEventListener("pointerdown", (event) => this.#press(event));
@@ -61,6 +64,7 @@ export class Pointers {
 
   /** @param {WheelEvent} event */
   #wheel(event) {
+    if (!this.pen && !event.ctrlKey) return;
     event.preventDefault();
     const pixelsANotch = event.ctrlKey ? PINCH_PIXELS_A_NOTCH : PIXELS_A_NOTCH;
     const isInPixels = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL;
@@ -72,10 +76,10 @@ export class Pointers {
   #press(event) {
     this.view.canvas.setPointerCapture(event.pointerId);
     this.#pointers.set(event.pointerId, pointOf(event));
-    const onlyMoves = this.#pointers.size > 1 || event.button > 0 || event.shiftKey;
+    const onlyMoves = !this.pen || this.#pointers.size > 1 || event.button > 0 || event.shiftKey;
     if (onlyMoves) return this.cancelStroke();
     this.#tapAt = pointOf(event);
-    if (this.isDrawing() && this.view.scale >= DRAWING_FROM) this.#drawTo(this.#tapAt);
+    if (this.pen?.isChosen() && this.view.scale >= DRAWING_FROM) this.#drawTo(this.#tapAt);
   }
 
   /** @param {PointerEvent} event */
@@ -98,9 +102,9 @@ export class Pointers {
     if (!wasDown) return;
     if (this.#tapAt) {
       if (this.view.scale >= DRAWING_FROM) this.#drawTo(this.#tapAt);
-      else this.onStroke([]);
+      else this.pen?.onStroke([]);
     }
-    if (this.#stroke) this.onStroke(this.#stroke);
+    if (this.#stroke) this.pen?.onStroke(this.#stroke);
     this.#tapAt = undefined;
     this.#stroke = undefined;
   }
@@ -112,7 +116,7 @@ export class Pointers {
    */
   #drawTo(point) {
     const [cellX, cellY] = this.view.placeAt(point).map(Math.floor);
-    const [toX, toY] = this.#nearestOnGrid([cellX, cellY]);
+    const [toX, toY] = this.view.nearestOnGrid([cellX, cellY]);
     const isOnGrid = toX === cellX && toY === cellY;
     if (!this.#stroke && !isOnGrid) return;
     this.#stroke ??= [[toX, toY]];
@@ -126,16 +130,6 @@ export class Pointers {
     }
     this.view.pendingStrokes.add(stroke);
     this.view.draw();
-  }
-
-  /**
-   * @param {Point} cell
-   * @returns {Point}
-   */
-  #nearestOnGrid([x, y]) {
-    if (!this.view.board.grid) return [x, y];
-    const [left, top, width, height] = this.view.board.grid;
-    return [clamp(x, left, left + width - 1), clamp(y, top, top + height - 1)];
   }
 
   /**

@@ -2,8 +2,8 @@
 //! generations depends only on the cells within N times the rule's range of it.
 
 use crate::Result;
-use crate::engine::reference::Reference;
-use crate::engine::{CellReader, CellReaderExt, GridSpec, WorldSpec};
+use super::reference::Reference;
+use super::{CellReader, CellReaderExt, GridSpec, Partition, WorldSpec};
 use crate::grid::{Cell, Cells, Point, Rect, Size};
 
 /// The side of a patch.
@@ -18,10 +18,10 @@ pub fn depth(world: WorldSpec, usual: u64) -> u64 {
 }
 
 /// Some squares of the `checker`, stepped by `generations` with the reference. They lie where the
-/// checker or the `subject` that it checks has a seam, and at random.
+/// checker has a seam, where the `subject` that it checks has one, and at random.
 pub fn predict(
     world: GridSpec,
-    subject: &dyn CellReader,
+    subject: &Partition,
     checker: &mut dyn CellReader,
     generations: u64,
     seed: u64,
@@ -29,7 +29,7 @@ pub fn predict(
     let on_grid = |rect: Rect| world.space().clip(rect).unwrap_or(rect);
     let reach = generations as i64 * i64::from(world.rule.range());
     let mut predictions = Vec::new();
-    for middle in middles(world.size, subject, checker, seed) {
+    for middle in middles(world.size, subject, &checker.partition(), seed) {
         let square = Rect::centred(SIDE, SIDE).shifted(middle);
         let past = square.grown(reach);
         // Past a twisted edge the reference needs the ring of cells that is just outside the grid.
@@ -43,8 +43,8 @@ pub fn predict(
 /// The middles of the patches.
 fn middles(
     size: Size,
-    subject: &dyn CellReader,
-    checker: &dyn CellReader,
+    subject: &Partition,
+    checker: &Partition,
     seed: u64,
 ) -> Vec<Point> {
     let mut random = fastrand::Rng::with_seed(seed);
@@ -54,9 +54,9 @@ fn middles(
     let [_, row] = anywhere();
     let [column, _] = anywhere();
     let mut places = vec![[0, 0], [size.width(), size.height()], [0, row], [column, 0]];
-    places.extend(subject.partition().tile_corners);
-    places.extend(checker.partition().tile_corners);
-    let cuts = subject.partition().slab_tops.into_iter().skip(1);
+    places.extend(&subject.tile_corners);
+    places.extend(&checker.tile_corners);
+    let cuts = subject.slab_tops.iter().copied().skip(1);
     for row in fastrand::Rng::with_seed(seed).choose_multiple(cuts, RANDOM_PATCHES) {
         let [column, _] = anywhere();
         places.push([column, row]);
@@ -96,7 +96,7 @@ mod tests {
             let world = GridSpec { edges, ..testing::world(size, "B3/S23") };
             let mut engine = CpuEngine::new(world).unwrap();
             engine.fill_random(&testing::soup(world, 1)).unwrap();
-            let predictions = predict(world, &Reference::new(world), &mut engine, 20, 1).unwrap();
+            let predictions = predict(world, &Partition::default(), &mut engine, 20, 1).unwrap();
             engine.step(20).unwrap();
             assert_eq!(first_wrong(&predictions, &mut engine).unwrap(), None);
 

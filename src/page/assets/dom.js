@@ -24,7 +24,7 @@ export const byId = (id) => element(id, HTMLElement);
 export const withText = (tag, textContent, className = "") => Object.assign(document.createElement(tag), { textContent, className });
 
 /**
- * Gives a message from the server a capital, unless it begins with a quotation.
+ * Gives a message from the host a capital, unless it begins with a quotation.
  * @param {string} text
  */
 export const asSentence = (text) => text.replace(/^[a-z]/, (letter) => letter.toUpperCase());
@@ -47,6 +47,17 @@ export function dropFocus() {
 export function showMessage(text) {
   Object.assign(byId("message"), { textContent: asSentence(text), hidden: !text });
 }
+
+/**
+ * Shows notes over the board, in place of any others. A click takes them away.
+ * @param {string[]} notes
+ */
+export function showNotes(notes) {
+  byId("notes").replaceChildren(...notes.map((note) => withText("p", note, "note")));
+}
+
+/** @param {unknown} error */
+export const showError = (error) => showMessage(/** @type {Error} */ (error).message);
 
 /**
  * A canvas's context, which draws in CSS pixels at the screen's full resolution.

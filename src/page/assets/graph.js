@@ -1,4 +1,4 @@
-// The graph of the population.
+// The graph of the population. It is a band from the least to the greatest in each column, so no peak is lost.
 
 import { contextOf, themeColour } from "./dom.js";
 
@@ -9,18 +9,19 @@ const COMPACT_FROM = 1e7;
 
 /**
  * @param {HTMLCanvasElement} canvas
- * @param {import("./server.js").Point[]} samples Generation and population, in order.
+ * @param {import("./protocol.js").GraphColumn[]} columns
  */
-export function drawGraph(canvas, samples) {
+export function drawGraph(canvas, columns) {
   const context = contextOf(canvas);
   const { clientWidth: width, clientHeight: height } = canvas;
   context.clearRect(0, 0, width, height);
-  if (samples.length === 0) return;
-  const firstGeneration = samples[0][0];
-  const lastGeneration = Math.max(samples[samples.length - 1][0], firstGeneration + LEAST_SPAN);
-  const peak = Math.max(1, ...samples.map(([, population]) => population));
+  if (columns.length === 0) return;
+  const firstGeneration = columns[0][0];
+  const lastGeneration = Math.max(columns[columns.length - 1][0], firstGeneration + LEAST_SPAN);
+  const peak = Math.max(1, ...columns.map(([, , greatest]) => greatest));
   /** @param {number} number */
   const label = (number) => number.toLocaleString("en", { notation: number < COMPACT_FROM ? "standard" : "compact" });
+  canvas.ariaLabel = `The population by generation. Its peak is ${label(peak)}.`;
   context.font = "12px system-ui, sans-serif";
   // The edges of the plot, which leave room for the labels on the left and below.
   const left = context.measureText(label(peak)).width + 8;
@@ -43,16 +44,20 @@ export function drawGraph(canvas, samples) {
   context.fillStyle = themeColour("line");
   for (const y of [top, bottom]) context.fillRect(left, y, right - left, 1);
 
-  const points = samples.map(([generation, population]) => [
+  /** @type {(generation: number, population: number) => import("./protocol.js").Point} */
+  const pointAt = (generation, population) => [
     left + ((right - left) * (generation - firstGeneration)) / (lastGeneration - firstGeneration),
     bottom - ((bottom - top) * population) / peak,
-  ]);
+  ];
+  const upper = columns.map(([generation, , greatest]) => pointAt(generation, greatest));
+  const lower = columns.map(([generation, least]) => pointAt(generation, least));
   Object.assign(context, { strokeStyle: themeColour("accent"), fillStyle: themeColour("accent"), lineWidth: 1.5, lineJoin: "round" });
   context.beginPath();
-  for (const [x, y] of points) context.lineTo(x, y);
+  for (const [x, y] of [...upper, ...lower.reverse()]) context.lineTo(x, y);
+  context.fill();
   context.stroke();
   // A dot marks the present.
-  const [x, y] = points[points.length - 1];
+  const [x, y] = upper[upper.length - 1];
   context.beginPath();
   context.arc(x, y, 3, 0, 2 * Math.PI);
   context.fill();

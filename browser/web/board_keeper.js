@@ -1,0 +1,258 @@
+// The page's board in its worker, and the record from which it can be made again: after a reload, a crash or a lost GPU.
+//
+// The record has the board's source, and the strokes and generations since. Both are quick to add to. Now and then a
+// copy of the board becomes the source, so that little has to be done again. A board that is too large for undo is too
+// large for that too.
+
+import { BoardWorker, WorkerFailure } from "./board_worker.js";
+import { showMessage } from "./dom.js";
+import { headerFor } from "./protocol.js";
+import * as store from "./store.js";
+
+/** @import {AnotherBoard, Blocks, Board, Frame, FrameRequest, NewBoard, Settings, Work} from "./protocol.js" */
+/** @import {KeptBoard, TabRecord} from "./store.js" */
+/** @typedef {{choices: string[], board: Board | null, generations: number | null, auto: number | null}} Opened */
+
+/** A run's record is written this often. */
+const KEEP_MILLISECONDS = 1000;
+/** Copies are at least this far apart, and take at most this share of the time. */
+const LEAST_COPY_MILLISECONDS = 3000;
+const COPYING_SHARE = 1 / 50;
+
+export class BoardKeeper {
+  worker = new BoardWorker();
+  /** @type {TabRecord | undefined} */
+  record;
+  /** @type {Board | undefined} */
+  board;
+  /** A board that the page has yet to be told of. @type {AnotherBoard | undefined} */
+  #news;
+  /** What the page has yet to do to the board. It is kept too. @type {Work[]} */
+  #plan = [];
+  /** Why no GPU is to be used, once one has failed. */
+  #gpuFailure = "";
+  #keptAt = 0;
+  #copyDueAt = 0;
+  #hasUnkeptSteps = false;
+  #hasFailedToKeep = false;
+
+  /**
+   * Puts a new board in this one's place, if the request describes one.
+   * @param {NewBoard} source
+   * @returns {Promise<Opened>}
+   */
+  async open(source, isFirstScreen = false) {
+    const opened = await this.#openInWorker(source);
+    const { board } = opened;
+    if (!board) return opened;
+    const old = this.record;
+    const canBeUndone = this.board?.hasHistory && board.hasHistory && this.#plan.length === 0;
+    const isWorthKeeping = old && !canBeUndone && !old.board.isFirstScreen;
+    const earlier = isWorthKeeping ? this.#wholeBoard(old.board) : old?.earlier;
+    this.record = { board: { ...withItsSeed(source, board), steps: [], isFirstScreen }, earlier };
+    this.#tellOf(board, [], false);
+    this.#keep();
+    return opened;
+  }
+
+  /**
+   * Makes a kept board again, in place of this one.
+   * @param {TabRecord} record
+   */
+  async restore({ board: kept, earlier }, isSameBoard = false) {
+    // Undo could otherwise go back to a board that the record knows nothing of.
+    await this.worker.ask("close");
+    const board = /** @type {Board} */ ((await this.#openInWorker(kept.source)).board);
+    this.record = { board: { ...kept, steps: [] }, earlier };
+    this.#tellOf(board, structuredClone(kept.steps), isSameBoard);
+    return board;
+  }
+
+  /** Exchanges this board and the earlier one. */
+  async bringBackEarlier() {
+    if (!this.record?.earlier) return;
+    await this.restore({ board: this.record.earlier, earlier: this.#wholeBoard(this.record.board) });
+    this.#keep();
+  }
+
+  /** The board that was last opened or restored, for a page that is starting. */
+  takeNews() {
+    const news = this.#news;
+    this.#news = undefined;
+    return news;
+  }
+
+  /**
+   * @param {FrameRequest & Blocks} request
+   * @returns {Promise<Frame | AnotherBoard>}
+   */
+  async askForFrame(request) {
+    try {
+      return this.takeNews() ?? (await this.#frameFromWorker(request));
+    } catch (error) {
+      if (!(error instanceof WorkerFailure)) throw error;
+      await this.recover(error);
+      return /** @type {AnotherBoard} */ (this.takeNews());
+    }
+  }
+
+  /** @param {FrameRequest & Blocks} request */
+  async #frameFromWorker(request) {
+    const record = this.record;
+    const reply = await this.worker.askForFrame(request);
+    // A board that was opened meanwhile has a record of its own.
+    if (record !== this.record) return this.takeNews() ?? reply;
+    if ("board" in reply) this.board = reply.board;
+    if (request.command) await this.#noteCommand(request.command);
+    if ("stepped" in reply) this.noteGenerations(reply.stepped);
+    return reply;
+  }
+
+  /** @param {import("./protocol.js").Command} command */
+  async #noteCommand(command) {
+    const kept = /** @type {TabRecord} */ (this.record).board;
+    Object.assign(kept, { recipe: undefined, isFirstScreen: false });
+    this.#keptAt = 0;
+    this.#hasUnkeptSteps = true;
+    // Going back needs the board's past, which a board that is made again does not have.
+    const canBeDoneAgain = command === "clear" || typeof command === "object";
+    if (canBeDoneAgain) kept.steps.push({ command });
+    else await this.#copy();
+  }
+
+  /** @param {number} generations */
+  noteGenerations(generations) {
+    if (generations === 0 || !this.record) return;
+    const { steps } = this.record.board;
+    const last = steps.at(-1);
+    if (last?.generations && Number.isSafeInteger(last.generations + generations)) last.generations += generations;
+    else steps.push({ generations });
+    this.#hasUnkeptSteps = true;
+  }
+
+  /**
+   * Writes the record, if that is due.
+   * @param {{plan: Work[], isRunning: boolean}} state
+   */
+  async keepIfDue({ plan, isRunning }) {
+    this.#hasUnkeptSteps ||= plan.length !== this.#plan.length;
+    this.#plan = plan;
+    const now = performance.now();
+    const isStepping = isRunning || plan.length > 0;
+    if (!this.#hasUnkeptSteps || (isStepping && now < this.#keptAt + KEEP_MILLISECONDS)) return;
+    this.#keep();
+    if (!this.board?.hasHistory || now < this.#copyDueAt || plan.length > 0) return;
+    // If that fails, the record is still whole, and the next frame meets the same failure.
+    await this.#copy().then(() => this.#keep(), () => {});
+  }
+
+  /** Makes a copy of the board the record's source. */
+  async #copy() {
+    const record = /** @type {TabRecord} */ (this.record);
+    const began = performance.now();
+    this.#copyDueAt = Infinity;
+    try {
+      const { bytes } = await this.worker.ask({ file: "tlife" });
+      // The worker answers in order, so every step that has been noted by now is in the copy.
+      const settings = engineFor(record.board.source.settings, this.board);
+      Object.assign(record.board, { source: { settings, files: [{ name: "board.tlife", bytes }] }, steps: [] });
+    } finally {
+      const now = performance.now();
+      this.#copyDueAt = now + Math.max(LEAST_COPY_MILLISECONDS, (now - began) / COPYING_SHARE);
+    }
+  }
+
+  #keep() {
+    if (!this.record) return;
+    this.#keptAt = performance.now();
+    this.#hasUnkeptSteps = false;
+    store.keep({ ...this.record, board: this.#wholeBoard(this.record.board) }).catch((error) => {
+      if (!this.#hasFailedToKeep) showMessage(`This browser cannot keep the board (${error?.name}), so a reload will lose it. Download it instead.`);
+      this.#hasFailedToKeep = true;
+    });
+  }
+
+  /**
+   * @param {KeptBoard} kept
+   * @returns {KeptBoard} With the steps that are still planned.
+   */
+  #wholeBoard(kept) {
+    return { ...kept, steps: structuredClone([...kept.steps, ...this.#plan]) };
+  }
+
+  /**
+   * Makes the board again in a new worker, with no GPU if one may be at fault.
+   * @param {WorkerFailure} failure
+   */
+  async recover(failure) {
+    const blamesGpu = failure.isTheGpus || this.board?.isOnGpu;
+    this.#restartWorker(blamesGpu ? failure.message : "");
+    if (!this.record) return;
+    const kept = this.#wholeBoard(this.record.board);
+    // The last run may be what used up the memory, and would do so again.
+    if (!blamesGpu && kept.steps.at(-1)?.generations) kept.steps.pop();
+    const board = await this.restore({ ...this.record, board: kept }, blamesGpu);
+    if (!blamesGpu) board.notes.push(`teralife has failed (${failure.message}), so the board has gone back to its last copy`);
+  }
+
+  /** Starts a new worker, with no board, if the last has failed. */
+  replaceFailedWorker() {
+    if (this.worker.failure) this.#restartWorker("");
+  }
+
+  /** @param {string} gpuFailure */
+  #restartWorker(gpuFailure) {
+    this.worker.end();
+    this.worker = new BoardWorker();
+    this.#gpuFailure ||= gpuFailure;
+    if (this.#gpuFailure) this.worker.ask({ giveUpGpu: this.#gpuFailure }).catch(() => {});
+  }
+
+  /**
+   * If the GPU fails at it, the board is made on the CPU.
+   * @param {NewBoard} source
+   * @returns {Promise<Opened>}
+   */
+  async #openInWorker(source) {
+    const open = async () => (await this.worker.ask({ open: headerFor(source) }, { files: source.files })).header;
+    try {
+      return await open();
+    } catch (error) {
+      if (!(error instanceof WorkerFailure && error.isTheGpus)) throw error;
+      this.#restartWorker(error.message);
+      this.board = undefined;
+      return open();
+    }
+  }
+
+  /** @type {(board: Board, plan: Work[], isInherited: boolean) => void} */
+  #tellOf(board, plan, isInherited) {
+    this.board = board;
+    this.#plan = plan;
+    this.#copyDueAt = performance.now() + LEAST_COPY_MILLISECONDS;
+    this.#news = { board, isDone: false, isInherited, plan };
+  }
+}
+
+/**
+ * A soup's source needs its seed to give the same cells again.
+ * @param {NewBoard} source
+ * @param {Board} board
+ * @returns {Pick<KeptBoard, "source" | "recipe">}
+ */
+function withItsSeed(source, { soupSeed }) {
+  const settings = source.settings.filter(([name, value]) => value.trim() && !["generation", "auto"].includes(name));
+  if (soupSeed === null) return { source: { ...source, settings } };
+  /** @type {Settings} */
+  const seeded = [...settings.filter(([name]) => name !== "seed"), ["seed", soupSeed]];
+  return { source: { ...source, settings: seeded }, recipe: source.files?.length ? undefined : seeded };
+}
+
+/**
+ * The settings for a copy of a board. It needs only the engine, and undo may have brought back a grid that cannot have that.
+ * @param {Settings} settings
+ * @param {Board | undefined} board
+ */
+function engineFor(settings, board) {
+  return settings.filter(([name, value]) => name === "engine" && value === board?.engine);
+}

@@ -1,0 +1,85 @@
+// Decides which board the page starts with: the address's, the one that was kept, or else a running soup.
+
+import { Refusal, paceOfAddress } from "./protocol.js";
+import { boardInAddress } from "./sharing.js";
+import { invitationTo, measureSides, openSoup } from "./soups.js";
+import * as store from "./store.js";
+
+/** @import {BoardKeeper, Opened} from "./board_keeper.js" */
+/** @import {AnotherBoard, BoardPace, Opening, Reason} from "./protocol.js" */
+
+/** @type {BoardPace} */
+const FIRST_SCREENS_PACE = { rate: 60, batch: 1, label: "60 gen/s", address: [] };
+const REPLACED_NOTE = "this link has replaced the board that you had; Earlier board, among the boards, brings that one back";
+
+/** The engine that the address names, for the soups that the site offers. */
+export const askedEngine = ["gpu", "cpu"].find((name) => name === new URLSearchParams(location.search).get("engine")) ?? "auto";
+
+/**
+ * @param {BoardKeeper} keeper
+ * @returns {Promise<Opening>}
+ */
+export async function start(keeper) {
+  const { header: catalogue } = await keeper.worker.ask("catalogue");
+  // With no database, the page still works, and says so when it first fails to keep the board.
+  const { record, isThisTabs } = await store.load().catch(() => ({ record: undefined, isThisTabs: false }));
+  keeper.record = record;
+
+  /** @type {Reason[]} */
+  const reasons = [];
+  const { address, opened } = await followAddress(keeper, reasons);
+  if (opened?.board && record && !record.board.isFirstScreen && isThisTabs) opened.board.notes.push(REPLACED_NOTE);
+  const wantsKeptBoard = record && (isThisTabs || !record.board.isFirstScreen);
+  if (!keeper.board && wantsKeptBoard) await restoreUnlessItFails(keeper, record);
+  if (!keeper.board) await openFirstScreen(keeper);
+
+  const { board, plan = [] } = /** @type {AnotherBoard} */ (keeper.takeNews());
+  if (opened?.generations) plan.push({ generations: opened.generations });
+  const isFirstScreen = keeper.record?.board.isFirstScreen;
+  const asksForSteps = typeof opened?.generations === "number";
+  let pace = isFirstScreen && !asksForSteps ? FIRST_SCREENS_PACE : undefined;
+  if (typeof opened?.auto === "number") pace = paceOfAddress(opened.auto, opened.generations);
+  const invitation = isFirstScreen && board.grid ? invitationTo(board.grid) : undefined;
+  return { catalogue, board, pace, plan, reasons, address, invitation };
+}
+
+/**
+ * @param {BoardKeeper} keeper
+ * @param {Reason[]} reasons It gets those for which the address is refused.
+ * @returns {Promise<{address: Opening["address"], opened?: Opened}>}
+ */
+async function followAddress(keeper, reasons) {
+  /** @type {Opening["address"]} */
+  let address = [];
+  try {
+    const source = boardInAddress();
+    address = source.settings;
+    return { address, opened: await keeper.open(source) };
+  } catch (error) {
+    if (error instanceof Refusal) reasons.push(...error.reasons);
+    else reasons.push({ why: /** @type {Error} */ (error).message });
+    keeper.replaceFailedWorker();
+    return { address };
+  }
+}
+
+/**
+ * A board that cannot be made again, as for want of memory, stays in the record as the earlier one.
+ * @param {BoardKeeper} keeper
+ * @param {store.TabRecord} record
+ */
+async function restoreUnlessItFails(keeper, record) {
+  try {
+    await keeper.restore(record);
+  } catch (error) {
+    keeper.replaceFailedWorker();
+    await openFirstScreen(keeper);
+    keeper.board?.notes.push(`your last board could not be opened: ${/** @type {Error} */ (error).message}. Earlier board tries it again`);
+  }
+}
+
+/** @param {BoardKeeper} keeper */
+async function openFirstScreen(keeper) {
+  const { smooth } = await measureSides(keeper, askedEngine);
+  await openSoup(keeper, { side: smooth, engine: askedEngine, isFirstScreen: true });
+}
