@@ -93,7 +93,7 @@ fn joined(first: vec4u, second: vec4u, offset: u32) -> vec4u {
     // A word is shifted by 0 to 32 bits. A shift by 32 would be a shift by 0, so each is done in
     // halves.
     let low = skipped >> vec4u(1u);
-    var words = (first >> low >> (skipped - low)) | (second << (16u - low) << (16u + low - skipped));
+    var words = ((first >> low) >> (skipped - low)) | ((second << (16u - low)) << (16u + low - skipped));
     words = select(words, words.yzwx, (offset & 1u) != 0u);
     return select(words, words.zwxy, (offset & 2u) != 0u);
 }

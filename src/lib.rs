@@ -67,10 +67,10 @@ pub mod internal {
     pub mod bindings {
         pub use crate::bindings::*;
     }
-    #[cfg(feature = "site")]
-    pub use crate::site::{WorkerHost, set_suspender};
     #[cfg(feature = "cli")]
     pub use crate::cli::main;
     pub use crate::engine::gpu::{HardwareKernel, hardware_kernels};
     pub use crate::fuzzing::round_trip;
+    #[cfg(feature = "site")]
+    pub use crate::site::{WorkerHost, set_suspender};
 }

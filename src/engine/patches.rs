@@ -1,9 +1,9 @@
 //! Checks a large world against the reference in small squares. A square's state after N
 //! generations depends only on the cells within N times the rule's range of it.
 
-use crate::Result;
 use super::reference::Reference;
 use super::{CellReader, CellReaderExt, GridSpec, Partition, WorldSpec};
+use crate::Result;
 use crate::grid::{Cell, Cells, Point, Rect, Size};
 
 /// The side of a patch.
@@ -41,12 +41,7 @@ pub fn predict(
 }
 
 /// The middles of the patches.
-fn middles(
-    size: Size,
-    subject: &Partition,
-    checker: &Partition,
-    seed: u64,
-) -> Vec<Point> {
+fn middles(size: Size, subject: &Partition, checker: &Partition, seed: u64) -> Vec<Point> {
     let mut random = fastrand::Rng::with_seed(seed);
     let mut anywhere = || [random.u32(..size.width()), random.u32(..size.height())];
     // Each place is a column and a row. First come two corners of the grid, and a place on two of

@@ -34,9 +34,9 @@ pub use download::Download;
 pub use driver::{hidden_gpu_note, how_to_install_a_driver};
 pub use kernel::{GROUP_SIZE, GROUPS_ACROSS, Kernel, dispatch_invocations, dispatch_many};
 pub use submission::{Commands, draw_over};
-pub use waiting::{silence_caught_panics, wait};
 #[cfg(feature = "site")]
 pub use waiting::set_suspender;
+pub use waiting::{silence_caught_panics, wait};
 #[cfg(test)]
 pub use {
     opening::{subgroup_probe_source, usable_limits},

@@ -33,7 +33,8 @@ pub struct ListedPattern {
 impl Catalogue {
     pub fn new(limits: &BoardLimits) -> Self {
         let listed = ENTRIES.iter();
-        let listed = listed.map(|entry| ListedPattern { name: entry.name, kind: entry.kind.to_string() });
+        let listed =
+            listed.map(|entry| ListedPattern { name: entry.name, kind: entry.kind.to_string() });
         let mut patterns = Vec::from_iter(listed);
         patterns.sort_by_key(|pattern| {
             FIRST_PATTERNS.iter().position(|&name| name == pattern.name).unwrap_or(usize::MAX)

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 
 use super::board::Board;
 use super::description::{Description, ScriptRect, rect_for_script};
-use super::{graph, message};
 use super::version::BoardVersion;
+use super::{graph, message};
 use crate::Result;
 use crate::grid::{Blocks, Point, Rect, Size};
 use crate::session::{NeighbourCount, neighbour_counts};
@@ -66,7 +66,8 @@ impl FrameOptions {
     pub fn check(&self) -> Result<()> {
         let is_near = self.x.unsigned_abs().max(self.y.unsigned_abs()) < MAX_COORDINATE;
         let is_side_valid = self.side.is_power_of_two() && self.side <= Size::MAX_SIDE;
-        let is_size_valid = (1..=MAX_PIXELS).contains(&(u32::from(self.across) * u32::from(self.down)));
+        let is_size_valid =
+            (1..=MAX_PIXELS).contains(&(u32::from(self.across) * u32::from(self.down)));
         if !(is_near && is_side_valid && is_size_valid) {
             refuse!("that view is too large or too far away for this page");
         }

@@ -21,5 +21,8 @@ pub fn columns(samples: &[GraphPoint]) -> Vec<[f64; 3]> {
     let column_of = |sample: &GraphPoint| ((sample.generation - first) / width).floor();
     let groups = earlier.chunk_by(|one, next| column_of(one) == column_of(next));
     let merged = groups.filter_map(|group| group.iter().copied().reduce(GraphPoint::merged_with));
-    merged.chain([*present]).map(|column| [column.generation, column.least, column.greatest]).collect()
+    merged
+        .chain([*present])
+        .map(|column| [column.generation, column.least, column.greatest])
+        .collect()
 }

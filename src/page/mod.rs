@@ -36,7 +36,10 @@ pub use board::Board;
 pub use board_settings::random_start;
 pub use catalogue::Catalogue;
 pub use description::Description;
-pub use error::{PageError, PageErrors, PageResult, PassedLimit, Reason, RequestResult, in_words, past_limit_message};
+pub use error::{
+    PageError, PageErrors, PageResult, PassedLimit, Reason, RequestResult, in_words,
+    past_limit_message,
+};
 pub use limits::BoardLimits;
 pub use new_board::{NewBoard, NewBoardRequest};
 pub use pattern_field::source_of_bytes;

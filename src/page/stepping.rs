@@ -76,7 +76,11 @@ impl StopConditions<'_> {
     fn check_limits_of_the_plane(&self, session: &mut Session) -> Result<()> {
         let Some(tree) = session.cells().tree()? else { return Ok(()) };
         let why = if tree.store.bytes() > self.limits.tree_bytes() {
-            format!("outgrows {}'s {} at", self.limits.host, format::bytes(self.limits.tree_bytes()))
+            format!(
+                "outgrows {}'s {} at",
+                self.limits.host,
+                format::bytes(self.limits.tree_bytes())
+            )
         } else if self.began.elapsed() > MAX_TIME_ON_THE_PLANE {
             format!("takes more than {} s to pass", MAX_TIME_ON_THE_PLANE.as_secs())
         } else {

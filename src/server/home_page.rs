@@ -180,7 +180,8 @@ fn check_fits_in_text(world: WorldSpec, limits: &BoardLimits) -> HttpResult<()> 
 
 /// Steps so many generations, or else leaves the visitor's board as it was before the request.
 fn step_or_refuse(visit: &mut Visit, generations: u64, sampling: Sampling) -> HttpResult<()> {
-    let request = StepRequest { generations, sampling, is_all_or_nothing: true, ..StepRequest::default() };
+    let request =
+        StepRequest { generations, sampling, is_all_or_nothing: true, ..StepRequest::default() };
     let Some(limit_message) = visit.board.step(request, visit.host.is_cancelled)? else {
         return Ok(());
     };
@@ -190,7 +191,11 @@ fn step_or_refuse(visit: &mut Visit, generations: u64, sampling: Sampling) -> Ht
     Err(HttpError::bad_request(format!("{limit_message}, so no generation is stepped")))
 }
 
-fn html(Visit { board, origin, host }: Visit, auto: Option<AutoReload>, refused: Option<RefusedAddress>) -> Result<String> {
+fn html(
+    Visit { board, origin, host }: Visit,
+    auto: Option<AutoReload>,
+    refused: Option<RefusedAddress>,
+) -> Result<String> {
     let letters = letters_if_small(board)?;
     let mut description = Description::of(board, host.offered_world)?;
     if origin == BoardOrigin::Replacement && board.session().can_undo() {

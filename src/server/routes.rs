@@ -56,7 +56,10 @@ pub fn router(site: &Arc<Site>) -> Router {
         .route("/live", post(live::frame).layer(DefaultBodyLimit::max(MAX_LIVE_REQUEST_BYTES)))
         .route("/version", get(live::version))
         .route("/identify", post(identify::identify))
-        .route("/page.css", asset("text/css; charset=utf-8", include_str!("../page/assets/page.css")))
+        .route(
+            "/page.css",
+            asset("text/css; charset=utf-8", include_str!("../page/assets/page.css")),
+        )
         .route("/icon.svg", asset("image/svg+xml", include_str!("../page/assets/icon.svg")))
         // The last layer is the outermost, so the limiter's refusals pass through `auth` too.
         .layer(middleware::map_response_with_state(site.clone(), limit_reply))

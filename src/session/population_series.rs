@@ -64,7 +64,8 @@ impl PopulationSeries {
         samples.truncate(samples.partition_point(|earlier| earlier.generation < generation));
         // The last sample stays apart only if it is far enough from the one before it.
         if let [first, .., before, last] = &mut samples[..]
-            && last.generation - before.generation < LEAST_GAP * (last.generation - first.generation)
+            && last.generation - before.generation
+                < LEAST_GAP * (last.generation - first.generation)
         {
             *before = before.merged_with(*last);
             samples.pop();
@@ -72,7 +73,12 @@ impl PopulationSeries {
         if samples.len() == MAX_SAMPLES {
             *samples = samples.chunks(2).map(|pair| pair[0].merged_with(pair[1])).collect();
         }
-        samples.push(GraphPoint { generation, population, least: population, greatest: population });
+        samples.push(GraphPoint {
+            generation,
+            population,
+            least: population,
+            greatest: population,
+        });
     }
 }
 

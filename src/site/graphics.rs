@@ -2,8 +2,8 @@
 
 use wgpu::{CurrentSurfaceTexture, Instance, Surface, SurfaceTarget};
 
-use crate::engine::gpu::self_test;
 use crate::engine::EngineKind;
+use crate::engine::gpu::self_test;
 use crate::gpu::{Gpu, is_software, wait};
 use crate::grid::Blocks;
 use crate::page::Board;
@@ -80,7 +80,8 @@ impl Graphics {
         let needs_colours = world.rule.legend().is_some()
             && blocks.side > 1
             && cells_in_view <= MAX_CELLS_IN_COLOUR;
-        let fits_the_canvas = blocks.across.max(blocks.down) <= screen.gpu.limits.max_texture_dimension_2d;
+        let fits_the_canvas =
+            blocks.across.max(blocks.down) <= screen.gpu.limits.max_texture_dimension_2d;
         if world.is_unbounded() || needs_colours || !fits_the_canvas {
             return Ok(false);
         }

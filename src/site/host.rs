@@ -9,16 +9,16 @@ use super::graphics::{CanvasMaker, Graphics};
 use super::opening::{self, PAGE_LIMITS, PLAYER_LIMITS};
 use super::sizing::SoupSides;
 use super::verify::verify;
+use crate::Result;
 use crate::analysis::identify_in_words;
 use crate::page::{
-    Board, Catalogue, Description, FrameRequest, HostContext, NewBoard, NewBoardRequest, PageErrors,
-    Reason, RecentActions, RequestResult, export, in_words, message,
+    Board, Catalogue, Description, FrameRequest, HostContext, NewBoard, NewBoardRequest,
+    PageErrors, Reason, RecentActions, RequestResult, export, in_words, message,
 };
 use crate::pattern::{FileFormat, Format, library};
 use crate::rule::RuleAccess;
 use crate::util::error::refuse;
 use crate::util::format;
-use crate::Result;
 
 /// An RLE is made in memory, so it may have at most this many live cells.
 const MAX_RLE_POPULATION: u64 = 1 << 27;
@@ -99,7 +99,9 @@ impl WorkerHost {
         Ok(match job {
             WorkerJob::Catalogue => message::join(&Catalogue::new(&PAGE_LIMITS), &[]),
             WorkerJob::Thumbnail(name) => of_bytes(&thumbnail(&name)?),
-            WorkerJob::QrCode(link) => of_bytes(export::qr_code(&link).unwrap_or_default().as_bytes()),
+            WorkerJob::QrCode(link) => {
+                of_bytes(export::qr_code(&link).unwrap_or_default().as_bytes())
+            }
             WorkerJob::SoupSides(engine) => {
                 let kind = opening::engine_named(&engine)?;
                 message::join(&SoupSides::measure(kind, &mut self.graphics)?, &[])
@@ -169,7 +171,8 @@ impl WorkerHost {
             is_cancelled: &|| false,
         };
         let graphics = &mut self.graphics;
-        let paint = &mut |board: &mut Board, blocks, exposure| graphics.paint(board, blocks, exposure);
+        let paint =
+            &mut |board: &mut Board, blocks, exposure| graphics.paint(board, blocks, exposure);
         Ok(request.answer(board, host, Some(paint))?.to_message())
     }
 }

@@ -1,6 +1,7 @@
 //! Reads the request for a new board, and chooses its engine.
 
 use super::graphics::Graphics;
+use crate::Result;
 use crate::engine::{EngineChoice, EngineKind, EngineSelector};
 use crate::page::{
     BoardLimits, NewBoard, NewBoardRequest, PageError, PageResult, QueryParams, RequestResult,
@@ -8,7 +9,6 @@ use crate::page::{
 use crate::rule::RuleAccess;
 use crate::simulation::Start;
 use crate::util::error::refuse;
-use crate::Result;
 
 /// The limits of the page's own board.
 pub const PAGE_LIMITS: BoardLimits = BoardLimits {
@@ -67,7 +67,9 @@ pub fn engine_named(name: &str) -> Result<EngineKind> {
 /// Refuses what only a server can do, and an engine that does not suit the board.
 fn check(query: &QueryParams, kind: EngineKind) -> PageResult<()> {
     if query.shared.is_some() || query.wants_offered_world {
-        return Err(PageError::input("this link is for a board on a server, and this page has none"));
+        return Err(PageError::input(
+            "this link is for a board on a server, and this page has none",
+        ));
     }
     let Some(start) = &query.start else { return Ok(()) };
     let choice = EngineChoice { kind, ..EngineChoice::default() };

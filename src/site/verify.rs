@@ -34,7 +34,8 @@ pub fn verify(board: &mut Board) -> Result<Verified> {
 }
 
 fn compare_every_cell(board: &mut Board) -> Result<Verified> {
-    let mut checker: Box<dyn Engine> = board.simulation().backend().on_cpu().engine(board.world())?;
+    let mut checker: Box<dyn Engine> =
+        board.simulation().backend().on_cpu().engine(board.world())?;
     board.change(|session| session.copy_world())?.into_start().load(&mut *checker)?;
     step(board, GENERATIONS)?;
     checker.step(GENERATIONS)?;
@@ -48,7 +49,8 @@ fn compare_every_cell(board: &mut Board) -> Result<Verified> {
 fn compare_patches(board: &mut Board, grid: GridSpec) -> Result<Verified> {
     let generations = patches::depth(board.world(), GENERATIONS);
     let seams = board.cells().partition();
-    let predictions = patches::predict(grid, &seams, board.cells(), generations, fastrand::u64(..))?;
+    let predictions =
+        patches::predict(grid, &seams, board.cells(), generations, fastrand::u64(..))?;
     step(board, generations)?;
     if let Some((at, _)) = patches::first_wrong(&predictions, board.cells())? {
         return Err(wrong_cell(board, at));

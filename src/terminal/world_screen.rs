@@ -315,7 +315,8 @@ impl WorldScreen {
         self.view.set_area(middle);
         self.move_to_pattern()?;
         self.record_ages()?;
-        let shading = Shading { ages: self.ages.as_ref(), wraps: false, exposure: Exposure::ByDensity };
+        let shading =
+            Shading { ages: self.ages.as_ref(), wraps: false, exposure: Exposure::ByDensity };
         let (rule, camera) = (self.session.simulation().rule(), self.view.camera());
         let shades = shading.sample(self.session.cells(), &camera.blocks())?;
         self.view.paint(&shades, rule, frame.buffer_mut());

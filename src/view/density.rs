@@ -37,9 +37,15 @@ pub fn tone(share: f32) -> f32 {
 #[inline]
 pub fn least_tone(shares: [f32; 4]) -> f32 {
     let occupied = shares.iter().filter(|&&share| share > 0.0).count();
-    let fullest = shares.into_iter().fold(0.0, f32::max);
-    let help_needed = (1.0 - fullest / AMPLE_SHARE).max(0.0);
+    let fullest = shares.into_iter().fold(0.0, larger);
+    let help_needed = larger(1.0 - fullest / AMPLE_SHARE, 0.0);
     LEAST_TONES[occupied.max(1) - 1] * help_needed
+}
+
+/// `f32::max` for numbers that are never NaN. In a browser, that is a call to a library.
+#[inline]
+pub fn larger(one: f32, other: f32) -> f32 {
+    if one > other { one } else { other }
 }
 
 /// Where a tone lies on a palette's ramp of densities, from 0 to 1.

@@ -8,6 +8,10 @@ use serde_json::{Value, json};
 
 use crate::support::{Folder, Running, eventually};
 
+const NO_GPU: &str = "--disable-gpu";
+const WEBGPU: &str = "--enable-unsafe-webgpu --use-webgpu-adapter=swiftshader \
+    --enable-features=Vulkan --use-vulkan=swiftshader --use-angle=swiftshader";
+
 pub struct Browser {
     session: String,
     agent: ureq::Agent,
@@ -16,16 +20,26 @@ pub struct Browser {
 
 impl Browser {
     pub fn open(folder: &Folder, with_scripts: bool) -> Self {
-        Self::with_options(folder, with_scripts, json!({}))
+        Self::with_options(folder, with_scripts, NO_GPU, json!({}))
     }
 
-    /// A screen of 390x720, with touch.
-    pub fn phone(folder: &Folder) -> Self {
-        let screen = json!({"width": 390, "height": 720, "pixelRatio": 1, "touch": true});
-        Self::with_options(folder, true, json!({"mobileEmulation": {"deviceMetrics": screen}}))
+    /// With WebGPU on a software adapter.
+    pub fn with_webgpu(folder: &Folder) -> Self {
+        Self::with_options(folder, true, WEBGPU, json!({}))
     }
 
-    fn with_options(folder: &Folder, with_scripts: bool, mut options: Value) -> Self {
+    /// A screen of this size, with touch.
+    pub fn phone(folder: &Folder, [width, height]: [u32; 2]) -> Self {
+        let screen = json!({"width": width, "height": height, "pixelRatio": 1, "touch": true});
+        Self::with_options(
+            folder,
+            true,
+            NO_GPU,
+            json!({"mobileEmulation": {"deviceMetrics": screen}}),
+        )
+    }
+
+    fn with_options(folder: &Folder, with_scripts: bool, gpu: &str, mut options: Value) -> Self {
         let mut driver =
             Running::start(folder.program("chromedriver").arg("--port=0").stdout(Stdio::piped()));
         let mut lines =
@@ -33,10 +47,11 @@ impl Browser {
         let port = lines
             .find_map(|line| Some(line.split_once("successfully on port ")?.1.replace('.', "")));
         let mut flags = Vec::from_iter(
-            "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
+            "--headless --disable-quic --no-first-run --disable-background-networking \
              --disable-component-update --disable-sync --no-proxy-server --window-size=1200,800"
                 .split_whitespace(),
         );
+        flags.extend(gpu.split_whitespace());
         flags.extend((folder.path("").metadata().unwrap().uid() == 0).then_some("--no-sandbox"));
         let prefs = json!({
             "profile.managed_default_content_settings.javascript": if with_scripts { 1 } else { 2 },
@@ -50,7 +65,7 @@ impl Browser {
             _driver: driver,
         };
         (options["args"], options["prefs"]) = (json!(flags), prefs);
-        let options = json!({"goog:chromeOptions": options});
+        let options = json!({"goog:chromeOptions": options, "timeouts": {"script": 300_000}});
         let made = browser.send("", json!({"capabilities": {"alwaysMatch": options}}));
         browser.session +=
             &format!("/{}", made["sessionId"].as_str().unwrap_or_else(|| panic!("{made}")));
@@ -65,6 +80,21 @@ impl Browser {
 
     pub fn go(&self, url: &str) {
         self.send("/url", json!({"url": url}));
+    }
+
+    /// Goes to the page, and waits until its script shows a board.
+    pub fn visit(&self, url: &str) {
+        self.go(url);
+        self.await_board();
+    }
+
+    pub fn await_board(&self) {
+        self.await_true("document.querySelector('#library a[data-name]') !== null");
+        self.await_text("#status", "generation");
+    }
+
+    pub fn reload(&self) {
+        self.send("/refresh", json!({}));
     }
 
     /// ChromeDriver's scripts run even where the page's do not.
@@ -89,7 +119,7 @@ impl Browser {
 
     #[track_caller]
     pub fn await_text(&self, selector: &str, part: &str) -> String {
-        let text = || self.evaluate(&format!("document.querySelector('{selector}').textContent"));
+        let text = || self.evaluate(&format!("document.querySelector('{selector}')?.textContent"));
         eventually(part, || text().as_str().filter(|text| text.contains(part)).map(String::from))
     }
 
@@ -108,11 +138,31 @@ impl Browser {
 
     /// As Ctrl+V does, outside any field.
     pub fn paste(&self, text: &str) {
+        self.send_text("new ClipboardEvent('paste', {clipboardData: data, bubbles: true})", text);
+    }
+
+    pub fn drop_text(&self, text: &str) {
+        self.send_text("new DragEvent('drop', {dataTransfer: data, bubbles: true})", text);
+    }
+
+    /// Sends an event whose `data` has the text.
+    fn send_text(&self, event: &str, text: &str) {
+        let text = json!(text);
         self.evaluate(&format!(
-            "(clipboardData => (clipboardData.setData('text', {}),
-              document.body.dispatchEvent(new ClipboardEvent('paste', {{clipboardData, bubbles: true}}))))(new DataTransfer())",
-            json!(text)
+            "(data => (data.setData('text', {text}), document.body.dispatchEvent({event})))(new DataTransfer())"
         ));
+    }
+
+    /// Chooses some of a folder's files in the page's form.
+    pub fn upload(&self, folder: &Folder, names: &[&str]) {
+        let paths =
+            Vec::from_iter(names.iter().map(|name| folder.path(name).display().to_string()));
+        self.type_in("#upload", &paths.join("\n"));
+    }
+
+    /// Clicks some cells in a row, and so draws them.
+    pub fn tap(&self, xs: &[i64]) {
+        xs.iter().for_each(|&x| self.drag("mouse", &[[[x, 350]; 2]]));
     }
 
     #[track_caller]
@@ -124,7 +174,7 @@ impl Browser {
     #[track_caller]
     pub fn await_in_view(&self, selector: &str) -> String {
         self.await_true(&format!(
-            "(r => r?.height > 0 && r.top >= 0 && r.bottom <= innerHeight)(document.querySelector('{selector}')?.getBoundingClientRect())"
+            "(r => r?.height > 0 && r.top >= 0 && r.bottom <= innerHeight && r.left >= 0 && r.right <= innerWidth)(document.querySelector('{selector}')?.getBoundingClientRect())"
         ));
         self.await_text(selector, "")
     }

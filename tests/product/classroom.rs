@@ -128,16 +128,11 @@ fn a_request_that_is_refused_leaves_the_board_as_it_was() {
     );
 }
 
-/// Taps some cells in a row, and so draws them.
-fn tap(browser: &Browser, xs: &[i64]) {
-    xs.iter().for_each(|&x| browser.drag("mouse", &[[[x, 350]; 2]]));
-}
-
 #[test]
 fn strokes_outlast_a_cut_a_lost_reply_a_slow_clear_and_a_restart() {
     let folder = Folder::new();
     let (mut server, browser) = (Server::start(&folder, ""), Browser::open(&folder, true));
-    browser.go(&format!("{}?size=20x10&cells=0", server.url));
+    browser.visit(&format!("{}?size=20x10&cells=0", server.url));
     browser.evaluate(
         "(real => (window.network = 'up', window.fetch = async (...request) => {
            while (network == 'slow') await new Promise(resolve => setTimeout(resolve, 20));
@@ -148,7 +143,7 @@ fn strokes_outlast_a_cut_a_lost_reply_a_slow_clear_and_a_restart() {
     );
     for (network, xs, population) in [("down", [200, 300], 2), ("deaf", [400, 500], 4)] {
         browser.evaluate(&format!("network = '{network}'"));
-        tap(&browser, &xs);
+        browser.tap(&xs);
         browser.await_in_view("#silence");
         browser.evaluate("network = 'up'");
         browser.await_text("#status", &format!("population {population}"));
@@ -156,12 +151,12 @@ fn strokes_outlast_a_cut_a_lost_reply_a_slow_clear_and_a_restart() {
 
     browser.evaluate("network = 'slow'");
     browser.click("#clear");
-    tap(&browser, &[200, 300, 400]);
+    browser.tap(&[200, 300, 400]);
     browser.evaluate("network = 'up'");
     browser.await_text("#status", "population 3");
 
     server.process.end_with("KILL");
-    tap(&browser, &[500, 600]);
+    browser.tap(&[500, 600]);
     let port = server.url.rsplit(':').next().unwrap().trim_end_matches('/');
     let _server = Server::start_by(&folder, folder.command(&format!("serve --port {port}")));
     browser.await_text("#status", "population 5");
@@ -172,10 +167,10 @@ fn a_link_says_that_it_has_replaced_a_board_and_the_form_leaves_a_file_as_it_is(
     let folder = Folder::new();
     let (server, browser) = (Server::start(&folder, ""), Browser::open(&folder, true));
     let link = format!("{}?size=20x10&cells=0", server.url);
-    browser.go(&link);
-    tap(&browser, &[300]);
+    browser.visit(&link);
+    browser.tap(&[300]);
     browser.await_text("#status", "population 1");
-    browser.go(&link);
+    browser.visit(&link);
     browser.await_text("#notes", "Undo brings that one back");
     browser.await_true("!document.getElementById('undo').disabled");
     browser.click("#undo");
@@ -184,7 +179,7 @@ fn a_link_says_that_it_has_replaced_a_board_and_the_form_leaves_a_file_as_it_is(
     browser.type_in("[name=size]", "30");
     browser.type_in("[name=rule]", "B2/S");
     folder.write("own.rle", "x = 3, y = 1, rule = B36/S23\n3o!");
-    browser.type_in("#upload", folder.path("own.rle").to_str().unwrap());
+    browser.upload(&folder, &["own.rle"]);
     browser.await_text("#facts", "unbounded plane · B36/S23");
     browser.type_in("textarea", "glider");
     browser.click("#paste button");

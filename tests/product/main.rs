@@ -33,7 +33,13 @@ mod run;
 mod saved;
 #[cfg(target_os = "linux")]
 mod serve;
+#[cfg(target_os = "linux")]
+mod served_page;
+#[cfg(target_os = "linux")]
+mod site;
 mod slabs;
+#[cfg(target_os = "linux")]
+mod static_site;
 mod support;
 #[cfg(unix)]
 mod terminal;

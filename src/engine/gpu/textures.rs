@@ -7,7 +7,9 @@ use super::preamble::{activity_source, wgsl};
 use crate::Result;
 use crate::engine::store::Area;
 use crate::gpu::shader::ShaderSource;
-use crate::gpu::{Commands, Download, Gpu, Kernel, dispatch_invocations, dispatch_many, is_in_a_browser};
+use crate::gpu::{
+    Commands, Download, Gpu, Kernel, dispatch_invocations, dispatch_many, is_in_a_browser,
+};
 
 /// The most memory that a world leaves free on its device, for copies, counts and drawing. Those
 /// allocate as they go, and wgpu loses the device if an upload finds no room.

@@ -6,11 +6,11 @@
 
 use super::fault::{Evidence, Fault, REFERENCE};
 use super::grid_checker::{GridChecker, STRIDE};
-use crate::engine::patches;
 use super::trace::trace;
 use super::verdict::{CheckerReach, Verdict};
 use crate::Result;
 use crate::engine::comparison::first_difference;
+use crate::engine::patches;
 use crate::engine::{Engine, GridSpec};
 use crate::grid::{Cell, Cells, Point, Rect};
 use crate::simulation::{Runner, Simulation};

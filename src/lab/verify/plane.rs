@@ -6,9 +6,9 @@
 //! end include, for each engine that may have stepped it, another one.
 
 use super::fault::{Evidence, Fault, REFERENCE};
-use crate::engine::patches;
 use super::plane_checker::PlaneChecker;
 use super::verdict::Verdict;
+use crate::engine::patches;
 use crate::engine::plane::Background;
 use crate::engine::reference::Reference;
 use crate::engine::{CellReaderExt, EngineExt, WorldSpec};

@@ -9,7 +9,9 @@ use crate::grid::{Cell, Cells, Point};
 use crate::rule::Rule;
 use crate::view::density::{self, Exposure};
 use crate::view::palette::Shade;
-use crate::view::sampler::{BlockTable, CellPainter, PixelBlocks, StateChoice, ViewSample, ViewSampler, states_of_blocks};
+use crate::view::sampler::{
+    BlockTable, CellPainter, PixelBlocks, StateChoice, ViewSample, ViewSampler, states_of_blocks,
+};
 
 /// How cells become shades.
 #[derive(Clone, Copy)]
@@ -144,7 +146,7 @@ fn shades_of_shares(table: &BlockTable<f32>, exposure: Exposure) -> Vec<Shade> {
             Exposure::ByDensity => density::least_tone([0, 1, *width, width + 1].map(share_at)),
             Exposure::Lit => density::LIT_TONE,
         };
-        Shade::dense(tone_of(share).max(least_tone))
+        Shade::dense(density::larger(tone_of(share), least_tone))
     };
     shares.iter().enumerate().map(shade).collect()
 }

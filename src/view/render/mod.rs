@@ -22,9 +22,9 @@ pub use look::{Colouring, Look};
 use plane::PlaneRenderer;
 pub use renderer::{Image, Renderer};
 pub use sampled::SampledRenderer;
-pub use shader::{ShaderRenderer, TARGET_FORMAT};
 #[cfg(test)]
 pub use shader::sources;
+pub use shader::{ShaderRenderer, TARGET_FORMAT};
 
 /// The renderer that suits a world's engine. `screen` is the device that shows its images.
 pub fn renderer_for(cells: &dyn CellReader, screen: Option<&Gpu>) -> Result<Box<dyn Renderer>> {

@@ -62,7 +62,8 @@ fn report_cells(cells: &Cells, blocks: Blocks, report: &mut impl FnMut(usize, Ce
                     let [column, row] = blocks.place_of(at);
                     report(row as usize * blocks.across as usize + column as usize, cells.get(at));
                     let next_block = blocks.corner.x + (i64::from(column) + 1) * side - left;
-                    bits = if next_block < WORD_CELLS { bits >> next_block << next_block } else { 0 };
+                    bits =
+                        if next_block < WORD_CELLS { bits >> next_block << next_block } else { 0 };
                 }
             }
         }

@@ -22,9 +22,9 @@ use crate::view::density::Exposure;
 use crate::view::palette::Palette;
 use crate::view::picture::Ages;
 use crate::{Count, Error, Result};
+pub use slab::TARGET_FORMAT;
 #[cfg(test)]
 pub use slab::sources;
-pub use slab::TARGET_FORMAT;
 use slab::{Pipelines, SlabRenderer};
 use uniform::ViewUniform;
 

@@ -130,9 +130,7 @@ impl ViewUniform {
         match exposure {
             Exposure::ByDensity => self,
             // No share is ample, so every block that has cells gets the whole of the least tone.
-            Exposure::Lit => {
-                Self { least_tones: [density::LIT_TONE; 4], ample_share: 1e6, ..self }
-            }
+            Exposure::Lit => Self { least_tones: [density::LIT_TONE; 4], ample_share: 1e6, ..self },
         }
     }
 }
