@@ -16,7 +16,13 @@
 
 // The front ends are the only users of much that lies below them.
 #![cfg_attr(
-    not(all(feature = "cli", feature = "window", feature = "terminal", feature = "web")),
+    not(all(
+        feature = "cli",
+        feature = "window",
+        feature = "terminal",
+        feature = "web",
+        feature = "site"
+    )),
     allow(dead_code, unused_imports)
 )]
 

@@ -11,13 +11,16 @@ import * as store from "./store.js";
 
 /** @import {AnotherBoard, Blocks, Board, Frame, FrameRequest, NewBoard, Settings, Work} from "./protocol.js" */
 /** @import {KeptBoard, TabRecord} from "./store.js" */
-/** @typedef {{choices: string[], board: Board | null, generations: number | null, auto: number | null}} Opened */
+/** @typedef {{choices: string[], board: Board | null, soupSeed: string | null, generations: number | null, auto: number | null}} Opened */
 
 /** A run's record is written this often. */
 const KEEP_MILLISECONDS = 1000;
 /** Copies are at least this far apart, and take at most this share of the time. */
 const LEAST_COPY_MILLISECONDS = 3000;
 const COPYING_SHARE = 1 / 50;
+const COPY_NAME = "copy.tlife";
+/** A first screen that was sized for a GPU would crawl on the CPU, so this takes its place. @type {KeptBoard} */
+const FIRST_SCREEN_WITH_NO_GPU = { source: { settings: [["size", "2048"], ["seed", "1"]] }, steps: [], recipe: undefined };
 
 export class BoardKeeper {
   worker = new BoardWorker();
@@ -49,7 +52,7 @@ export class BoardKeeper {
     const canBeUndone = this.board?.hasHistory && board.hasHistory && this.#plan.length === 0;
     const isWorthKeeping = old && !canBeUndone && !old.board.isFirstScreen;
     const earlier = isWorthKeeping ? this.#wholeBoard(old.board) : old?.earlier;
-    this.record = { board: { ...withItsSeed(source, board), steps: [], isFirstScreen }, earlier };
+    this.record = { board: { ...withItsSeed(source, opened.soupSeed), steps: [], isFirstScreen }, earlier };
     this.#tellOf(board, [], false);
     this.#keep();
     return opened;
@@ -60,8 +63,6 @@ export class BoardKeeper {
    * @param {TabRecord} record
    */
   async restore({ board: kept, earlier }, isSameBoard = false) {
-    // Undo could otherwise go back to a board that the record knows nothing of.
-    await this.worker.ask("close");
     const board = /** @type {Board} */ ((await this.#openInWorker(kept.source)).board);
     this.record = { board: { ...kept, steps: [] }, earlier };
     this.#tellOf(board, structuredClone(kept.steps), isSameBoard);
@@ -73,6 +74,14 @@ export class BoardKeeper {
     if (!this.record?.earlier) return;
     await this.restore({ board: this.record.earlier, earlier: this.#wholeBoard(this.record.board) });
     this.#keep();
+  }
+
+  /**
+   * Has the page run the board that has just been opened.
+   * @param {import("./protocol.js").BoardPace} pace
+   */
+  runAt(pace) {
+    if (this.#news) this.#news.pace = pace;
   }
 
   /** The board that was last opened or restored, for a page that is starting. */
@@ -155,7 +164,7 @@ export class BoardKeeper {
       const { bytes } = await this.worker.ask({ file: "tlife" });
       // The worker answers in order, so every step that has been noted by now is in the copy.
       const settings = engineFor(record.board.source.settings, this.board);
-      Object.assign(record.board, { source: { settings, files: [{ name: "board.tlife", bytes }] }, steps: [] });
+      Object.assign(record.board, { source: { settings, files: [{ name: COPY_NAME, bytes }] }, steps: [] });
     } finally {
       const now = performance.now();
       this.#copyDueAt = now + Math.max(LEAST_COPY_MILLISECONDS, (now - began) / COPYING_SHARE);
@@ -189,10 +198,13 @@ export class BoardKeeper {
     this.#restartWorker(blamesGpu ? failure.message : "");
     if (!this.record) return;
     const kept = this.#wholeBoard(this.record.board);
+    if (blamesGpu && kept.isFirstScreen) Object.assign(kept, FIRST_SCREEN_WITH_NO_GPU);
     // The last run may be what used up the memory, and would do so again.
     if (!blamesGpu && kept.steps.at(-1)?.generations) kept.steps.pop();
-    const board = await this.restore({ ...this.record, board: kept }, blamesGpu);
+    const board = await this.restore({ ...this.record, board: kept }, blamesGpu && !kept.isFirstScreen);
     if (!blamesGpu) board.notes.push(`teralife has failed (${failure.message}), so the board has gone back to its last copy`);
+    const isFromACopy = kept.source.files?.[0]?.name === COPY_NAME;
+    if (failure.isAWrongCell && isFromACopy) board.notes.push("the generations that this GPU stepped before may be wrong too");
   }
 
   /** Starts a new worker, with no board, if the last has failed. */
@@ -204,6 +216,7 @@ export class BoardKeeper {
   #restartWorker(gpuFailure) {
     this.worker.end();
     this.worker = new BoardWorker();
+    this.board = undefined;
     this.#gpuFailure ||= gpuFailure;
     if (this.#gpuFailure) this.worker.ask({ giveUpGpu: this.#gpuFailure }).catch(() => {});
   }
@@ -220,8 +233,11 @@ export class BoardKeeper {
     } catch (error) {
       if (!(error instanceof WorkerFailure && error.isTheGpus)) throw error;
       this.#restartWorker(error.message);
-      this.board = undefined;
-      return open();
+      // If this is refused too, the next frame meets the failure, and makes the old board again.
+      return open().catch((refusal) => {
+        this.worker.end(error);
+        throw refusal;
+      });
     }
   }
 
@@ -237,10 +253,10 @@ export class BoardKeeper {
 /**
  * A soup's source needs its seed to give the same cells again.
  * @param {NewBoard} source
- * @param {Board} board
+ * @param {string | null} soupSeed
  * @returns {Pick<KeptBoard, "source" | "recipe">}
  */
-function withItsSeed(source, { soupSeed }) {
+function withItsSeed(source, soupSeed) {
   const settings = source.settings.filter(([name, value]) => value.trim() && !["generation", "auto"].includes(name));
   if (soupSeed === null) return { source: { ...source, settings } };
   /** @type {Settings} */

@@ -9,11 +9,12 @@ import { Refusal, joinMessage } from "./protocol.js";
 export class WorkerFailure extends Error {
   /**
    * @param {string} why
-   * @param {boolean} isTheGpus Whether the GPU is known to be at fault.
+   * @param {{isTheGpus?: boolean, isAWrongCell?: boolean}} what Whether the GPU is known to be at fault, and to have got a cell wrong.
    */
-  constructor(why, isTheGpus = false) {
+  constructor(why, { isTheGpus = false, isAWrongCell = false } = {}) {
     super(why);
     this.isTheGpus = isTheGpus;
+    this.isAWrongCell = isAWrongCell;
   }
 }
 
@@ -60,8 +61,8 @@ export class BoardWorker {
 
   /** @param {Reply} reply */
   #receive(reply) {
-    const { failure, isTheGpus, reasons } = reply.header;
-    if (failure) return this.end(new WorkerFailure(failure, isTheGpus));
+    const { failure, reasons } = reply.header;
+    if (failure) return this.end(new WorkerFailure(failure, reply.header));
     const waiting = this.#waiting.shift();
     if (reasons) waiting?.reject(new Refusal(reasons));
     else waiting?.resolve(reply);

@@ -5,7 +5,7 @@ import { BoardWorker, WorkerFailure } from "./board_worker.js";
 import { byId, showError, showNotes } from "./dom.js";
 import { headerFor, textOf } from "./protocol.js";
 import { shareDialog } from "./sharing.js";
-import { measureSides, openSoup } from "./soups.js";
+import { PACES, measureSides, openSoup } from "./soups.js";
 import { askedEngine, start } from "./starting.js";
 
 /** @import {Frame, Host, Page} from "./protocol.js" */
@@ -79,6 +79,7 @@ function connectSoups() {
       const sides = await measureSides(keeper, askedEngine);
       // Asked for by name, the GPU refuses a soup that it cannot hold, and does not leave it to the CPU.
       await openSoup(keeper, { side: sides[size], engine: sides.engine === "gpu" ? "gpu" : askedEngine });
+      keeper.runAt(PACES[size]);
       page.showNewBoard();
     });
   }

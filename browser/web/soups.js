@@ -1,5 +1,6 @@
 // The large soups that the site offers: one that runs smoothly, and the largest that the device can hold.
 
+import { byId } from "./dom.js";
 import { Refusal } from "./protocol.js";
 
 /** @import {BoardKeeper} from "./board_keeper.js" */
@@ -8,12 +9,24 @@ import { Refusal } from "./protocol.js";
 /** If a device cannot hold a soup of this side, no smaller one is tried. */
 const LEAST_SIDE = 512;
 
+/** The pace of each soup. The largest shows what the device can do. @type {Record<"smooth" | "largest", import("./protocol.js").BoardPace>} */
+export const PACES = {
+  smooth: { rate: 60, batch: 1, label: "60 gen/s", address: [] },
+  largest: { rate: Infinity, batch: 1, label: "flat out", address: [] },
+};
+
 /**
+ * Times the device. The buttons then say the sizes.
  * @param {BoardKeeper} keeper
  * @param {string} engine
- * @returns {Promise<SoupSides>}
  */
-export const measureSides = async (keeper, engine) => (await keeper.worker.ask({ soupSides: engine })).header;
+export async function measureSides(keeper, engine) {
+  /** @type {SoupSides} */
+  const sides = (await keeper.worker.ask({ soupSides: engine })).header;
+  byId("smooth-soup").textContent = `Large: ${sides.smooth}²`;
+  byId("largest-soup").textContent = `Largest: ${sides.largest}²`;
+  return sides;
+}
 
 /**
  * Opens a soup of this side. If the device has no room for that, it opens the largest that fits.
@@ -35,5 +48,5 @@ export async function openSoup(keeper, { side: wanted, engine, isFirstScreen }) 
 /** @param {import("./protocol.js").Rect} grid */
 export function invitationTo([, , width, height]) {
   const cells = (width * height).toLocaleString("en", { notation: "compact", compactDisplay: "long" });
-  return `This soup has ${cells} cells. Scroll or pinch to zoom in on them.`;
+  return `${cells} cells: ${matchMedia("(pointer: coarse)").matches ? "pinch" : "scroll"} to zoom in on them`;
 }

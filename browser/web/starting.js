@@ -2,15 +2,13 @@
 
 import { Refusal, paceOfAddress } from "./protocol.js";
 import { boardInAddress } from "./sharing.js";
-import { invitationTo, measureSides, openSoup } from "./soups.js";
+import { PACES, invitationTo, measureSides, openSoup } from "./soups.js";
 import * as store from "./store.js";
 
 /** @import {BoardKeeper, Opened} from "./board_keeper.js" */
-/** @import {AnotherBoard, BoardPace, Opening, Reason} from "./protocol.js" */
+/** @import {AnotherBoard, Opening, Reason} from "./protocol.js" */
 
-/** @type {BoardPace} */
-const FIRST_SCREENS_PACE = { rate: 60, batch: 1, label: "60 gen/s", address: [] };
-const REPLACED_NOTE = "this link has replaced the board that you had; Earlier board, among the boards, brings that one back";
+const REPLACED_NOTE = "this link has replaced the board that you had; the button Earlier board brings that one back";
 
 /** The engine that the address names, for the soups that the site offers. */
 export const askedEngine = ["gpu", "cpu"].find((name) => name === new URLSearchParams(location.search).get("engine")) ?? "auto";
@@ -37,7 +35,7 @@ export async function start(keeper) {
   if (opened?.generations) plan.push({ generations: opened.generations });
   const isFirstScreen = keeper.record?.board.isFirstScreen;
   const asksForSteps = typeof opened?.generations === "number";
-  let pace = isFirstScreen && !asksForSteps ? FIRST_SCREENS_PACE : undefined;
+  let pace = isFirstScreen && !asksForSteps ? PACES.smooth : undefined;
   if (typeof opened?.auto === "number") pace = paceOfAddress(opened.auto, opened.generations);
   const invitation = isFirstScreen && board.grid ? invitationTo(board.grid) : undefined;
   return { catalogue, board, pace, plan, reasons, address, invitation };

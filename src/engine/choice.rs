@@ -9,7 +9,7 @@ use crate::gpu::{self, AdapterSearch, Gpu};
 use crate::grid::Space;
 use crate::util::engine_note::EngineNote;
 use crate::util::error::refuse;
-use crate::util::memory;
+use crate::util::{IN_A_BROWSER, memory};
 
 /// Loading Mesa's drivers maps about half a gigabyte, and they crash if `ulimit` does not allow
 /// that.
@@ -106,6 +106,10 @@ impl EngineChoice {
     /// Opens the adapters that are named, or else the first adapter that works. In that case,
     /// processes that share a machine take its GPUs in turn, by their `local_rank`.
     pub fn open_gpus(&self, local_rank: usize) -> Result<OpenedGpus> {
+        // A browser's GPU comes with a canvas, and so the front end opens it.
+        if IN_A_BROWSER {
+            return Ok(OpenedGpus::default());
+        }
         match self.kind {
             EngineKind::Cpu if self.adapters.is_empty() => return Ok(OpenedGpus::default()),
             EngineKind::Cpu => refuse!(NoAdapterOrNoCpu => "the cpu engine uses no adapter"),

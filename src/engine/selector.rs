@@ -10,6 +10,7 @@ use super::plane::{AlgorithmChoice, LazyGpu, PlaneBackend};
 use super::{Backend, Engine, WorldSpec};
 use crate::gpu::{self, Gpu};
 use crate::grid::{Space, Topology};
+use crate::util::IN_A_BROWSER;
 use crate::util::engine_note::EngineNote;
 use crate::{Error, Result};
 
@@ -210,7 +211,7 @@ impl EngineSelector {
 
     /// The first GPU that works and is none of these, if the selector is free to choose one.
     fn open_another_gpu(&self, excluded: &[wgpu::AdapterInfo]) -> Option<Arc<dyn Backend>> {
-        if self.has_given_gpus || !self.choice.adapters.is_empty() {
+        if IN_A_BROWSER || self.has_given_gpus || !self.choice.adapters.is_empty() {
             return None;
         }
         let opened = self.choice.open_first_gpu(0, excluded).ok()?;

@@ -158,11 +158,6 @@ pub fn is_software(info: &AdapterInfo) -> bool {
     info.device_type == DeviceType::Cpu
 }
 
-/// Whether the adapter is a browser's WebGPU.
-pub fn is_in_a_browser(info: &AdapterInfo) -> bool {
-    info.backend == Backend::BrowserWebGpu
-}
-
 /// An adapter's name, backend and kind.
 pub fn describe(info: &AdapterInfo) -> String {
     let kind = match info.device_type {
@@ -178,7 +173,7 @@ pub fn describe(info: &AdapterInfo) -> String {
 /// An adapter's name and backend, for use in a sentence.
 pub fn name(info: &AdapterInfo) -> String {
     // Browsers mostly keep the name to themselves.
-    if is_in_a_browser(info) {
+    if info.backend == Backend::BrowserWebGpu {
         return "WebGPU".into();
     }
     format!("{} on {}", info.name, backend_name(info.backend))

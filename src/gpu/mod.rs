@@ -27,16 +27,14 @@ mod waiting;
 
 pub use adapter::{
     AdapterSearch, choose, choose_several, describe, find_adapters, in_order_for_rank, instance,
-    is_in_a_browser, is_software, name,
+    is_software, name,
 };
 pub use device::Gpu;
 pub use download::Download;
 pub use driver::{hidden_gpu_note, how_to_install_a_driver};
 pub use kernel::{GROUP_SIZE, GROUPS_ACROSS, Kernel, dispatch_invocations, dispatch_many};
 pub use submission::{Commands, draw_over};
-#[cfg(feature = "site")]
-pub use waiting::set_suspender;
-pub use waiting::{silence_caught_panics, wait};
+pub use waiting::{set_suspender, silence_caught_panics, wait};
 #[cfg(test)]
 pub use {
     opening::{subgroup_probe_source, usable_limits},

@@ -22,6 +22,7 @@ use wgpu::{PollType, SubmissionIndex};
 
 use super::device::Gpu;
 use crate::Result;
+use crate::util::IN_A_BROWSER;
 
 thread_local! {
     /// Whether this thread is asleep in [`wait`], or about to be.
@@ -35,14 +36,13 @@ pub type Suspender = fn(Pin<&mut dyn Future<Output = ()>>);
 static SUSPENDER: OnceLock<Suspender> = OnceLock::new();
 
 /// Makes [`wait`] work in a browser. Only the first call counts.
-#[cfg(feature = "site")]
 pub fn set_suspender(suspender: Suspender) {
     SUSPENDER.get_or_init(|| suspender);
 }
 
 /// Returns a future's output, when it is ready. The caller goes no further until then.
 pub fn wait<T>(future: impl Future<Output = T>) -> T {
-    if cfg!(target_family = "wasm") { suspend_for(future) } else { sleep_for(future) }
+    if IN_A_BROWSER { suspend_for(future) } else { sleep_for(future) }
 }
 
 fn suspend_for<T>(future: impl Future<Output = T>) -> T {

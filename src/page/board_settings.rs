@@ -106,19 +106,22 @@ impl BoardSettings {
     ) -> Vec<PageError> {
         let is_unread = |name| known.iter().any(|error| error.field == Some(name));
         let can_be_judged = |setting: &&Setting| setting.name != "cells" || !is_unread("size");
-        let mut accepted = Vec::new();
-        let mut try_adding = |setting| {
+        // A pattern may need another rule than its own, so those two are first tried together.
+        let (pair, others): (Vec<_>, Vec<_>) =
+            self.given.iter().partition(|setting| ["pattern", "rule"].contains(&setting.name));
+        let is_pair_sound = pair.len() == 2 && self.start_from(&pair, limits, rules).is_ok();
+        let (mut accepted, untried) =
+            if is_pair_sound { (pair, others) } else { (Vec::new(), [pair, others].concat()) };
+
+        let mut errors = Vec::new();
+        for setting in untried.into_iter().filter(can_be_judged) {
             accepted.push(setting);
-            let error = self.start_from(&accepted, limits, rules).err()?;
-            accepted.pop();
-            Some(error)
-        };
-        // A setting may need a later one, as a pattern may need another rule than its own. So those
-        // that fail are tried again, beside all that have not.
-        let candidates = self.given.iter().filter(can_be_judged);
-        let failed = Vec::from_iter(candidates.filter(|&setting| try_adding(setting).is_some()));
-        let error_of = |setting| Some(try_adding(setting)?.in_field(setting.name));
-        failed.into_iter().filter_map(error_of).collect()
+            if let Err(error) = self.start_from(&accepted, limits, rules) {
+                accepted.pop();
+                errors.push(error.in_field(setting.name));
+            }
+        }
+        errors
     }
 
     /// The board that some of the settings describe.

@@ -50,9 +50,6 @@ pub struct Description {
     ages: Option<AgeLegend>,
     #[serde(rename = "hasHistory")]
     allows_undo: bool,
-    /// Its seed, if it has been made as a soup and not read from a file. It is text, since a script's
-    /// numbers have only 53 bits.
-    soup_seed: Option<String>,
     /// The name of the engine that steps it.
     engine: &'static str,
     /// Whether it is a grid whose cells are on a GPU.
@@ -80,7 +77,6 @@ impl Description {
             states: (1..rule.states()).map(|state| rule.state_label(state as u8)).collect(),
             ages: AgeLegend::of(rule),
             allows_undo: board.allows_undo(),
-            soup_seed: life.seed().filter(|_| life.start().is_soup()).map(|seed| seed.to_string()),
             engine: life.backend().name(),
             is_on_gpu: !world.is_unbounded() && life.backend().gpu().is_some(),
         })

@@ -3,7 +3,7 @@
 use wgpu::{CurrentSurfaceTexture, Instance, Surface, SurfaceTarget};
 
 use crate::engine::EngineKind;
-use crate::engine::gpu::self_test;
+use crate::engine::gpu::step_small_worlds;
 use crate::gpu::{Gpu, is_software, wait};
 use crate::grid::Blocks;
 use crate::page::Board;
@@ -26,13 +26,13 @@ pub struct Graphics {
 
 enum GpuState {
     Unopened,
-    Open(Box<Screen>),
+    Open(Box<GpuCanvas>),
     /// The text says why.
     Unusable(String),
 }
 
 /// A GPU that has passed its self-test, and its canvas.
-struct Screen {
+struct GpuCanvas {
     gpu: Gpu,
     surface: Surface<'static>,
     /// The size that the surface has been given.
@@ -52,15 +52,15 @@ impl Graphics {
         let takes_software = engine == EngineKind::Gpu;
         let only_software = || Error::Device("this browser's WebGPU has no real GPU".into());
         if let GpuState::Unopened = self.state {
-            self.state = match Screen::open(self.make_canvas, takes_software) {
-                Ok(Some(screen)) => GpuState::Open(screen.into()),
+            self.state = match GpuCanvas::open(self.make_canvas, takes_software) {
+                Ok(Some(canvas)) => GpuState::Open(canvas.into()),
                 Ok(None) => return Err(only_software()),
                 Err(error) => GpuState::Unusable(error.cause().to_string()),
             };
         }
         match &self.state {
-            GpuState::Open(screen) if takes_software || !is_software(&screen.gpu.info) => {
-                Ok(screen.gpu.clone())
+            GpuState::Open(canvas) if takes_software || !is_software(&canvas.gpu.info) => {
+                Ok(canvas.gpu.clone())
             }
             GpuState::Unusable(why) => Err(Error::Device(why.clone())),
             GpuState::Open(_) | GpuState::Unopened => Err(only_software()),
@@ -74,22 +74,22 @@ impl Graphics {
 
     /// Draws a board on the canvas, if it is a grid on the GPU, and says whether it has.
     pub fn paint(&mut self, board: &mut Board, blocks: Blocks, exposure: Exposure) -> Result<bool> {
-        let GpuState::Open(screen) = &mut self.state else { return Ok(false) };
+        let GpuState::Open(canvas) = &mut self.state else { return Ok(false) };
         let world = board.world();
         let cells_in_view = blocks.rect().width * blocks.rect().height;
         let needs_colours = world.rule.legend().is_some()
             && blocks.side > 1
             && cells_in_view <= MAX_CELLS_IN_COLOUR;
         let fits_the_canvas =
-            blocks.across.max(blocks.down) <= screen.gpu.limits.max_texture_dimension_2d;
+            blocks.across.max(blocks.down) <= canvas.gpu.limits.max_texture_dimension_2d;
         if world.is_unbounded() || needs_colours || !fits_the_canvas {
             return Ok(false);
         }
-        screen.paint(board, blocks, exposure)
+        canvas.paint(board, blocks, exposure)
     }
 }
 
-impl Screen {
+impl GpuCanvas {
     /// `None` if the only adapter is a software one, and that is not wanted.
     fn open(make_canvas: CanvasMaker, takes_software: bool) -> Result<Option<Self>> {
         let no_webgpu = || Error::Device("this browser has no WebGPU".into());
@@ -103,7 +103,9 @@ impl Screen {
         }
         let surface = instance.create_surface(make_canvas()).map_err(|_| no_webgpu())?;
         let gpu = wait(Gpu::open_on(&adapter))?;
-        self_test(&gpu)?;
+        step_small_worlds(&gpu).map_err(|error| {
+            error.map_text(|why| format!("the GPU failed its self-test: {why}"))
+        })?;
         Ok(Some(Self { gpu, surface, size: [0, 0], renderer: None }))
     }
 
@@ -114,6 +116,8 @@ impl Screen {
         if slabs.is_empty() {
             return Ok(false);
         }
+        // A board that has not changed is drawn with no other call that would notice a lost device.
+        self.gpu.check()?;
         self.renderer.take_if(|&mut (_, drawn)| drawn != id);
         let new_renderer = || (ShaderRenderer::new(&self.gpu, Some(&self.gpu)), id);
         let (renderer, _) = self.renderer.get_or_insert_with(new_renderer);

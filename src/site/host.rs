@@ -9,7 +9,6 @@ use super::graphics::{CanvasMaker, Graphics};
 use super::opening::{self, PAGE_LIMITS, PLAYER_LIMITS};
 use super::sizing::SoupSides;
 use super::verify::verify;
-use crate::Result;
 use crate::analysis::identify_in_words;
 use crate::page::{
     Board, Catalogue, Description, FrameRequest, HostContext, NewBoard, NewBoardRequest,
@@ -19,6 +18,7 @@ use crate::pattern::{FileFormat, Format, library};
 use crate::rule::RuleAccess;
 use crate::util::error::refuse;
 use crate::util::format;
+use crate::{Error, Result};
 
 /// An RLE is made in memory, so it may have at most this many live cells.
 const MAX_RLE_POPULATION: u64 = 1 << 27;
@@ -27,7 +27,7 @@ const PAGE_SLOT: u32 = 0;
 
 /// The header of a message.
 #[derive(Deserialize)]
-struct WorkerMessage {
+struct SiteMessage {
     /// Which board it is about, if it is about one.
     #[serde(default)]
     slot: u32,
@@ -83,9 +83,12 @@ impl WorkerHost {
     pub fn answer(&mut self, message: &[u8]) -> Vec<u8> {
         self.try_to_answer(message).unwrap_or_else(|PageErrors(errors)| {
             if let Some(failure) = errors.iter().find(|error| !error.error.is_user_error()) {
-                let is_the_gpus = failure.error.is_device_failure();
-                let why = failure.error.cause().to_string();
-                return message::join(&json!({"failure": why, "isTheGpus": is_the_gpus}), &[]);
+                let header = json!({
+                    "failure": failure.error.cause().to_string(),
+                    "isTheGpus": failure.error.is_device_failure(),
+                    "isAWrongCell": matches!(failure.error.cause(), Error::Mismatch(_)),
+                });
+                return message::join(&header, &[]);
             }
             let reasons = errors.into_iter();
             let reasons = reasons.map(|error| Reason::new(error.field, &in_words(error.error)));
@@ -94,7 +97,7 @@ impl WorkerHost {
     }
 
     fn try_to_answer(&mut self, message: &[u8]) -> RequestResult<Vec<u8>> {
-        let (WorkerMessage { slot, job }, bytes) = message::split(message)?;
+        let (SiteMessage { slot, job }, bytes) = message::split(message)?;
         let of_bytes = |bytes: &[u8]| message::join(&json!({}), bytes);
         Ok(match job {
             WorkerJob::Catalogue => message::join(&Catalogue::new(&PAGE_LIMITS), &[]),
@@ -143,6 +146,9 @@ impl WorkerHost {
                 return Ok(message::join(&json!({"choices": choices}), &[]));
             }
         };
+        let soup = query.start.as_ref().filter(|start| start.is_soup());
+        // It is text, since a script's numbers have only 53 bits.
+        let soup_seed = soup.and_then(|start| start.header.seed).map(|seed| seed.to_string());
         let mut description = None;
         if let Some(mut start) = query.start {
             let selector = opening::selector_for(&mut start, engine, &limits, &mut self.graphics);
@@ -155,6 +161,7 @@ impl WorkerHost {
         let header = json!({
             "choices": [],
             "board": description,
+            "soupSeed": soup_seed,
             "generations": query.generations,
             "auto": query.auto,
         });

@@ -23,3 +23,6 @@ pub mod throttle;
 pub mod time;
 #[cfg(windows)]
 mod windows_console;
+
+/// Whether this is the library's build for a browser.
+pub const IN_A_BROWSER: bool = cfg!(target_family = "wasm");

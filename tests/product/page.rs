@@ -196,6 +196,7 @@ fn a_phone_has_every_control_in_view_and_draws_only_when_that_is_meant(host: Hos
         browser.type_in("textarea", "gosper-gun");
         browser.click("#paste button");
         assert!(browser.await_in_view("label:has([name=size]) + .error").contains("36x9"));
+        browser.evaluate("document.querySelector('aside').scrollTo(0, 0)");
         browser.click("[data-name=gosper-gun]");
         browser.await_text("#facts", "unbounded plane");
         browser.await_true("!document.querySelector('aside').checkVisibility()");

@@ -51,7 +51,7 @@ pub use devices::Gpus;
 pub use engine::GpuEngine;
 pub use kernel_stats::{HardwareKernel, hardware_kernels};
 pub use plan::{Plan, TILE_ROW_UNIT};
-pub use self_test::{open_tested, self_test};
+pub use self_test::{open_tested, self_test, step_small_worlds};
 pub use shape::{KernelShape, SHORT_PASSES};
 pub use textures::Textures;
 pub use tuning::{candidates, step_source, tuned_plan};

@@ -64,7 +64,7 @@ fn key(gpu: &Gpu) -> Result<String> {
 
 /// Steps a small world with each of the three step shaders, and compares it with the CPU engine's.
 /// The shaders that count cells are checked on the first world.
-fn step_small_worlds(gpu: &Gpu) -> Result<()> {
+pub fn step_small_worlds(gpu: &Gpu) -> Result<()> {
     let shape = untuned_shape(gpu)?;
     let engine = |rule, width, edges| {
         let world = GridSpec::new(Size::new(width, ROWS)?, edges, RuleFinder::stored(rule, None)?);

@@ -7,9 +7,8 @@ use super::preamble::{activity_source, wgsl};
 use crate::Result;
 use crate::engine::store::Area;
 use crate::gpu::shader::ShaderSource;
-use crate::gpu::{
-    Commands, Download, Gpu, Kernel, dispatch_invocations, dispatch_many, is_in_a_browser,
-};
+use crate::gpu::{Commands, Download, Gpu, Kernel, dispatch_invocations, dispatch_many};
+use crate::util::IN_A_BROWSER;
 
 /// The most memory that a world leaves free on its device, for copies, counts and drawing. Those
 /// allocate as they go, and wgpu loses the device if an upload finds no room.
@@ -36,7 +35,7 @@ pub struct Textures {
 /// how large they are.
 impl Drop for Textures {
     fn drop(&mut self) {
-        if is_in_a_browser(&self.gpu.info) {
+        if IN_A_BROWSER {
             self.views.iter().for_each(|view| view.texture().destroy());
         }
     }

@@ -11,11 +11,11 @@ use super::kernel_cache::{self, KernelCache, TunedShape};
 use super::plan::{Plan, SUBMISSION_TIME};
 use super::race::race;
 use super::shape::{KernelShape, STEP};
-use crate::gpu::{Gpu, is_in_a_browser, is_software};
+use crate::gpu::{Gpu, is_software};
 use crate::grid::Size;
 use crate::rule::Rule;
 use crate::util::error::refuse;
-use crate::util::files;
+use crate::util::{IN_A_BROWSER, files};
 use crate::{Error, Result};
 
 /// Worlds of fewer cells, the default one among them, start without tuning. They use the cached
@@ -103,7 +103,8 @@ fn shape_without_a_class(gpu: &Gpu, size: Size, candidates: &[KernelShape]) -> K
 /// smaller one makes do with the first candidate.
 fn tuned_shape_for(gpu: &Gpu, size: Size) -> Result<TunedShape> {
     let candidates = candidates(gpu);
-    let Some(side) = class_of(gpu, size) else {
+    // A browser has no cache, and so would run the race at every visit.
+    let Some(side) = class_of(gpu, size).filter(|_| !IN_A_BROWSER) else {
         return Ok(TunedShape { shape: shape_without_a_class(gpu, size, &candidates), rate: None });
     };
     let key = kernel_cache::key(gpu, &format!("side {side}"));
@@ -115,9 +116,7 @@ fn tuned_shape_for(gpu: &Gpu, size: Size) -> Result<TunedShape> {
 
     let untuned = TunedShape { shape: candidates[0], rate: None };
     let square = Size::new(side, side)?;
-    // A browser has no cache, and so would run the race at every visit.
-    let is_worth_a_race = size.area() >= MIN_TUNED_AREA && !is_in_a_browser(&gpu.info);
-    if !is_worth_a_race || !fits_a_texture(gpu, square, Rule::default()) {
+    if size.area() < MIN_TUNED_AREA || !fits_a_texture(gpu, square, Rule::default()) {
         return Ok(untuned);
     }
     let plans = candidates.iter().map(|&shape| Plan::new(gpu, square, shape));

@@ -20,6 +20,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 
 use super::atomics::{AtomicArray, AtomicU32, AtomicU64, AtomicUsize};
 use crate::grid::ones;
+use crate::util::IN_A_BROWSER;
 use crate::util::memory;
 use crate::util::prefetch::prefetch;
 use crate::util::threads::prelude::*;
@@ -94,7 +95,7 @@ pub struct InternTable<Size = KeysOf> {
 /// Multiplies two words, and mixes the product's halves into one.
 #[inline(always)]
 fn folded_product(a: u64, b: u64) -> u64 {
-    if cfg!(target_family = "wasm") {
+    if IN_A_BROWSER {
         // A product of 128 bits is a call to a library there. Leaving out its carries saves that.
         let [a_low, a_high] = [a & u64::from(u32::MAX), a >> 32];
         let [b_low, b_high] = [b & u64::from(u32::MAX), b >> 32];

@@ -198,7 +198,7 @@ export class FrameLoop {
    * @param {AnotherBoard} reply
    * @param {Work | undefined} sent
    */
-  #changeBoard({ board, isDone, isInherited, plan }, sent) {
+  #changeBoard({ board, isDone, isInherited, plan, pace }, sent) {
     if (isDone) {
       // This page's own work has replaced the board, so the work after it is meant for the new one.
       this.#forget(sent);
@@ -213,6 +213,7 @@ export class FrameLoop {
     const isSameBoard = isDone ? sent?.command === "clear" : isInherited;
     if (!isSameBoard) this.boardPace = undefined;
     if (plan) this.plan = plan;
+    if (pace) Object.assign(this, { boardPace: pace, isRunning: true });
     this.latestFrame = undefined;
     this.listener.onBoard(board, isSameBoard);
   }

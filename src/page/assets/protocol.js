@@ -35,7 +35,6 @@
  * @property {string[]} states
  * @property {{labels: string[], isFixed: boolean} | null} ages
  * @property {boolean} hasHistory
- * @property {string | null} soupSeed
  * @property {string} engine
  * @property {boolean} isOnGpu
  */
@@ -77,6 +76,7 @@
  * @property {boolean} isDone
  * @property {boolean} isInherited
  * @property {Work[]} [plan] What is still to be done to it.
+ * @property {BoardPace} [pace] If there is one, the board is to run.
  */
 /** @typedef {{field?: string | null, why: string}} Reason */
 /** @typedef {{name: string, bytes: Uint8Array<ArrayBuffer>}} NamedFile */

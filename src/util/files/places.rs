@@ -6,6 +6,7 @@ use std::{env, io};
 use etcetera::BaseStrategy;
 pub use tempfile::{SpooledTempFile as TemporaryFile, TempDir as TemporaryFolder};
 
+use crate::util::IN_A_BROWSER;
 use crate::util::error::{Result, refuse};
 
 /// teralife's own part of the platform's cache folder. It may not exist yet.
@@ -29,7 +30,7 @@ pub fn listed_folders(variable: &str) -> Vec<PathBuf> {
 
 /// An empty file that has no name, and is removed when it is dropped.
 pub fn temporary_file() -> TemporaryFile {
-    let most_bytes_in_memory = if cfg!(target_family = "wasm") { usize::MAX } else { 0 };
+    let most_bytes_in_memory = if IN_A_BROWSER { usize::MAX } else { 0 };
     tempfile::spooled_tempfile(most_bytes_in_memory)
 }
 

@@ -2,12 +2,14 @@
 
 use sysinfo::{CGroupLimits, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
+use crate::util::IN_A_BROWSER;
+
 /// Bytes that the program, the driver and the bands of rows being copied need beside the world.
 const RESERVE: u64 = 256 << 20;
 
 /// A browser does not say what is free. This is half of what WebAssembly can address, since a new
 /// world is made before the old one is dropped.
-const IN_A_BROWSER: u64 = 2 << 30;
+const FREE_IN_A_BROWSER: u64 = 2 << 30;
 
 /// Up to this many bytes are taken without asking the system, since asking is slower than filling them.
 pub const ALWAYS_FREE: u64 = 4 << 20;
@@ -42,8 +44,8 @@ pub fn unmapped() -> u64 {
 }
 
 fn free_memory() -> u64 {
-    if cfg!(target_family = "wasm") {
-        return IN_A_BROWSER;
+    if IN_A_BROWSER {
+        return FREE_IN_A_BROWSER;
     }
     let Ok(mut system) = System::new() else { return u64::MAX };
     system.refresh_memory();
