@@ -1,11 +1,10 @@
 // The page's board in its worker, and the record from which it can be made again: after a reload, a crash or a lost GPU.
 //
 // The record has the board's source, and the strokes and generations since. Both are quick to add to. Now and then a
-// copy of the board becomes the source, so that little has to be done again. A board that is too large for undo is too
-// large for that too.
+// copy of the board becomes the source, so that little has to be done again. The largest boards are never copied.
 
 import { BoardWorker, WorkerFailure } from "./board_worker.js";
-import { showMessage } from "./dom.js";
+import { showMessage, showNotes } from "./dom.js";
 import { headerFor } from "./protocol.js";
 import * as store from "./store.js";
 
@@ -13,11 +12,17 @@ import * as store from "./store.js";
 /** @import {KeptBoard, TabRecord} from "./store.js" */
 /** @typedef {{choices: string[], board: Board | null, soupSeed: string | null, generations: number | null, auto: number | null}} Opened */
 
-/** A run's record is written this often. */
+/** A run's record is written this often, or less often if its files would pass this rate. */
 const KEEP_MILLISECONDS = 1000;
-/** Copies are at least this far apart, and take at most this share of the time. */
-const LEAST_COPY_MILLISECONDS = 3000;
-const COPYING_SHARE = 1 / 50;
+const KEPT_BYTES_A_MILLISECOND = 2000;
+/**
+ * A copy is made when doing the steps again would take at least so many milliseconds, and so many times as long as the last
+ * copy took. A copy holds up a run, so there it is rarer.
+ */
+const COPY_WHEN_PAUSED = { milliseconds: 200, timesACopy: 1 };
+const COPY_IN_A_RUN = { milliseconds: 3000, timesACopy: 50 };
+/** A grid of more cells than this is never copied. */
+const MAX_COPIED_AREA = 2 ** 26;
 const COPY_NAME = "copy.tlife";
 /** A first screen that was sized for a GPU would crawl on the CPU, so this takes its place. @type {KeptBoard} */
 const FIRST_SCREEN_WITH_NO_GPU = { source: { settings: [["size", "2048"], ["seed", "1"]] }, steps: [], recipe: undefined };
@@ -35,7 +40,11 @@ export class BoardKeeper {
   /** Why no GPU is to be used, once one has failed. */
   #gpuFailure = "";
   #keptAt = 0;
-  #copyDueAt = 0;
+  /** How long the steps since the last copy have taken, and how long that copy took. */
+  #steppingMilliseconds = 0;
+  #copyMilliseconds = 0;
+  /** While a board is being made again: all of it, and how many generations and commands it still lacks. @type {{whole: KeptBoard, lacking: number} | undefined} */
+  #restoring;
   #hasUnkeptSteps = false;
   #hasFailedToKeep = false;
 
@@ -50,8 +59,7 @@ export class BoardKeeper {
     if (!board) return opened;
     const old = this.record;
     const canBeUndone = this.board?.hasHistory && board.hasHistory && this.#plan.length === 0;
-    const isWorthKeeping = old && !canBeUndone && !old.board.isFirstScreen;
-    const earlier = isWorthKeeping ? this.#wholeBoard(old.board) : old?.earlier;
+    const earlier = old && becomesTheEarlierBoard(old, Boolean(canBeUndone)) ? this.#wholeBoard(old.board) : old?.earlier;
     this.record = { board: { ...withItsSeed(source, opened.soupSeed), steps: [], isFirstScreen }, earlier };
     this.#tellOf(board, [], false);
     this.#keep();
@@ -66,6 +74,7 @@ export class BoardKeeper {
     const board = /** @type {Board} */ ((await this.#openInWorker(kept.source)).board);
     this.record = { board: { ...kept, steps: [] }, earlier };
     this.#tellOf(board, structuredClone(kept.steps), isSameBoard);
+    this.#restoring = { whole: kept, lacking: kept.steps.reduce((sum, work) => sum + (work.generations ?? 1), 0) };
     return board;
   }
 
@@ -108,10 +117,14 @@ export class BoardKeeper {
   /** @param {FrameRequest & Blocks} request */
   async #frameFromWorker(request) {
     const record = this.record;
+    const began = performance.now();
     const reply = await this.worker.askForFrame(request);
     // A board that was opened meanwhile has a record of its own.
     if (record !== this.record) return this.takeNews() ?? reply;
     if ("board" in reply) this.board = reply.board;
+    if (request.generations) this.#steppingMilliseconds += performance.now() - began;
+    const isPlanned = request.action === undefined;
+    if (this.#restoring && isPlanned) this.#restoring.lacking -= request.command ? 1 : "stepped" in reply ? reply.stepped : 0;
     if (request.command) await this.#noteCommand(request.command);
     if ("stepped" in reply) this.noteGenerations(reply.stepped);
     return reply;
@@ -120,8 +133,8 @@ export class BoardKeeper {
   /** @param {import("./protocol.js").Command} command */
   async #noteCommand(command) {
     const kept = /** @type {TabRecord} */ (this.record).board;
-    Object.assign(kept, { recipe: undefined, isFirstScreen: false });
-    this.#keptAt = 0;
+    Object.assign(kept, { recipe: undefined, isEdited: true, isFirstScreen: false });
+    this.#keptAt = -Infinity;
     this.#hasUnkeptSteps = true;
     // Going back needs the board's past, which a board that is made again does not have.
     const canBeDoneAgain = command === "clear" || typeof command === "object";
@@ -146,29 +159,39 @@ export class BoardKeeper {
   async keepIfDue({ plan, isRunning }) {
     this.#hasUnkeptSteps ||= plan.length !== this.#plan.length;
     this.#plan = plan;
-    const now = performance.now();
+    if (plan.length === 0) this.#endRestoring();
     const isStepping = isRunning || plan.length > 0;
-    if (!this.#hasUnkeptSteps || (isStepping && now < this.#keptAt + KEEP_MILLISECONDS)) return;
-    this.#keep();
-    if (!this.board?.hasHistory || now < this.#copyDueAt || plan.length > 0) return;
+    const isTooSoon = isStepping && performance.now() < this.#keptAt + keepingInterval(this.record);
+    if (this.#hasUnkeptSteps && !isTooSoon) this.#keep();
+
+    const { milliseconds, timesACopy } = isStepping ? COPY_IN_A_RUN : COPY_WHEN_PAUSED;
+    const [, , width, height] = this.board?.grid ?? [0, 0, 0, 0];
+    const isWorthACopy = this.#steppingMilliseconds >= Math.max(milliseconds, timesACopy * this.#copyMilliseconds);
+    if (!isWorthACopy || width * height > MAX_COPIED_AREA) return;
     // If that fails, the record is still whole, and the next frame meets the same failure.
     await this.#copy().then(() => this.#keep(), () => {});
+  }
+
+  /** If the visitor has stopped a board on its way back, the whole of it becomes the earlier board. */
+  #endRestoring() {
+    const restoring = this.#restoring;
+    this.#restoring = undefined;
+    if (!this.record || !restoring || restoring.lacking <= 0) return;
+    if (!becomesTheEarlierBoard({ ...this.record, board: restoring.whole }, false)) return;
+    this.record.earlier = restoring.whole;
+    showNotes(["The board was on its way back to where you left it. The button Earlier board takes it the whole way."]);
   }
 
   /** Makes a copy of the board the record's source. */
   async #copy() {
     const record = /** @type {TabRecord} */ (this.record);
     const began = performance.now();
-    this.#copyDueAt = Infinity;
-    try {
-      const { bytes } = await this.worker.ask({ file: "tlife" });
-      // The worker answers in order, so every step that has been noted by now is in the copy.
-      const settings = engineFor(record.board.source.settings, this.board);
-      Object.assign(record.board, { source: { settings, files: [{ name: COPY_NAME, bytes }] }, steps: [] });
-    } finally {
-      const now = performance.now();
-      this.#copyDueAt = now + Math.max(LEAST_COPY_MILLISECONDS, (now - began) / COPYING_SHARE);
-    }
+    this.#steppingMilliseconds = 0;
+    const { bytes } = await this.worker.ask({ file: "tlife" });
+    // The worker answers in order, so every step that has been noted by now is in the copy.
+    const settings = engineFor(record.board.source.settings, this.board);
+    Object.assign(record.board, { source: { settings, files: [{ name: COPY_NAME, bytes }] }, steps: [] });
+    this.#copyMilliseconds = performance.now() - began;
   }
 
   #keep() {
@@ -186,7 +209,7 @@ export class BoardKeeper {
    * @returns {KeptBoard} With the steps that are still planned.
    */
   #wholeBoard(kept) {
-    return { ...kept, steps: structuredClone([...kept.steps, ...this.#plan]) };
+    return { ...kept, facts: this.board?.facts ?? kept.facts, steps: structuredClone([...kept.steps, ...this.#plan]) };
   }
 
   /**
@@ -245,9 +268,31 @@ export class BoardKeeper {
   #tellOf(board, plan, isInherited) {
     this.board = board;
     this.#plan = plan;
-    this.#copyDueAt = performance.now() + LEAST_COPY_MILLISECONDS;
+    this.#restoring = undefined;
+    this.#steppingMilliseconds = 0;
+    this.#copyMilliseconds = 0;
     this.#news = { board, isDone: false, isInherited, plan };
   }
+}
+
+/**
+ * Whether a board that is being replaced is to be kept, in place of the one that is kept now. Undo does not outlast a
+ * reload, so the visitor's own work always is.
+ * @param {TabRecord} record
+ * @param {boolean} canBeUndone
+ */
+function becomesTheEarlierBoard({ board, earlier }, canBeUndone) {
+  return board.isEdited || !(canBeUndone || board.isFirstScreen || earlier?.isEdited);
+}
+
+/**
+ * The least time between two writings of a run's record.
+ * @param {TabRecord | undefined} record
+ */
+function keepingInterval(record) {
+  const files = [record?.board, record?.earlier].flatMap((kept) => kept?.source.files ?? []);
+  const bytes = files.reduce((sum, file) => sum + file.bytes.length, 0);
+  return Math.max(KEEP_MILLISECONDS, bytes / KEPT_BYTES_A_MILLISECOND);
 }
 
 /**

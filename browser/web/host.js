@@ -108,8 +108,9 @@ export const host = {
   afterFrame(state) {
     latestFrame = state.frame;
     byId("verify").hidden = !keeper.board?.isOnGpu;
-    byId("earlier").hidden = !keeper.record?.earlier;
     void keeper.keepIfDue(state);
+    const earlier = keeper.record?.earlier;
+    Object.assign(byId("earlier"), { hidden: !earlier, title: earlier?.facts ?? "" });
   },
 
   create: (newBoard) => recovering(async () => (await keeper.open(newBoard)).choices),

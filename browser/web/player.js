@@ -140,13 +140,14 @@ class Player extends HTMLElement {
     this.#owed = startsAgain ? 0 : Math.max(this.#owed - frame.stepped, 0);
     this.#frame = frame;
     view.show(frame, blocks);
-    this.#parts.status.textContent = `generation ${frame.generation}`;
+    this.#parts.status.textContent = `gen ${frame.generation}`;
     if (frame.limit) this.#stop(frame.limit);
   }
 
   /** Opens the pattern at its first generation. */
   async #open() {
     const text = patternIn(this);
+    if (!text) throw new Error("this <tera-life> has no pattern in it");
     const opener = worker();
     const settings = headerFor({ settings: [["start_with", "pattern"], ["pattern", text]] });
     void opener.ask("close", { slot: this.#slot }).catch(() => {});

@@ -11,6 +11,7 @@ import { Refusal, textOf } from "./protocol.js";
 const MAX_LINK_LENGTH = 8000;
 /** A grid with more live cells than this is not even tried in a link, since its file takes long to make. */
 const MAX_TRIED_POPULATION = 1e6;
+export const DAMAGED_LINK = "the board in it is damaged or cut short";
 
 /**
  * What the address asks for. Its query and its fragment take the same parameters.
@@ -28,7 +29,7 @@ function fromBase64(text) {
   try {
     return Uint8Array.from(atob(text.replaceAll("-", "+").replaceAll("_", "/")), (letter) => letter.charCodeAt(0));
   } catch {
-    throw new Refusal([{ why: "the board in it is damaged or cut short" }]);
+    throw new Refusal([{ why: DAMAGED_LINK }]);
   }
 }
 

@@ -1,7 +1,7 @@
 // Decides which board the page starts with: the address's, the one that was kept, or else a running soup.
 
 import { Refusal, paceOfAddress } from "./protocol.js";
-import { boardInAddress } from "./sharing.js";
+import { DAMAGED_LINK, boardInAddress } from "./sharing.js";
 import { PACES, invitationTo, measureSides, openSoup } from "./soups.js";
 import * as store from "./store.js";
 
@@ -26,7 +26,7 @@ export async function start(keeper) {
   /** @type {Reason[]} */
   const reasons = [];
   const { address, opened } = await followAddress(keeper, reasons);
-  if (opened?.board && record && !record.board.isFirstScreen && isThisTabs) opened.board.notes.push(REPLACED_NOTE);
+  if (opened?.board && record?.board.isEdited && isThisTabs) opened.board.notes.push(REPLACED_NOTE);
   const wantsKeptBoard = record && (isThisTabs || !record.board.isFirstScreen);
   if (!keeper.board && wantsKeptBoard) await restoreUnlessItFails(keeper, record);
   if (!keeper.board) await openFirstScreen(keeper);
@@ -49,12 +49,16 @@ export async function start(keeper) {
 async function followAddress(keeper, reasons) {
   /** @type {Opening["address"]} */
   let address = [];
+  let hasBoard = false;
   try {
     const source = boardInAddress();
     address = source.settings;
+    hasBoard = Boolean(source.files?.length);
     return { address, opened: await keeper.open(source) };
   } catch (error) {
-    if (error instanceof Refusal) reasons.push(...error.reasons);
+    /** @param {Reason} reason */
+    const reworded = (reason) => (hasBoard && reason.field === "pattern" ? { why: `${DAMAGED_LINK} (${reason.why})` } : reason);
+    if (error instanceof Refusal) reasons.push(...error.reasons.map(reworded));
     else reasons.push({ why: /** @type {Error} */ (error).message });
     keeper.replaceFailedWorker();
     return { address };

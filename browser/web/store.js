@@ -9,12 +9,14 @@
  * @property {NewBoard} source What it was made from, or a later copy of it.
  * @property {Work[]} steps What has been done to it since.
  * @property {Settings} [recipe] The settings that make its first generation, if it is a soup that nobody has edited.
+ * @property {string} [facts] Its size and its rule, in words.
+ * @property {boolean} [isEdited] Whether it has the visitor's own work in it.
  * @property {boolean} [isFirstScreen] Whether the page made it unasked, and nobody has edited it.
  */
 /**
  * @typedef {object} TabRecord
  * @property {KeptBoard} board
- * @property {KeptBoard} [earlier] The board before it, if undo cannot bring that back.
+ * @property {KeptBoard} [earlier] A board that it has replaced.
  */
 /** @typedef {TabRecord & {version: number, key: string, keptAt: number}} StoredRecord */
 
@@ -83,7 +85,9 @@ export async function load() {
  */
 export async function keep(record) {
   const store = await records("readwrite");
-  store.put({ ...record, version: VERSION, key: sessionStorage.getItem(TAB_KEY) ?? newKey(), keptAt: Date.now() });
+  // A first screen counts as the oldest, so that it never takes the place of a board that somebody has chosen.
+  const keptAt = record.board.isFirstScreen && !record.earlier ? 0 : Date.now();
+  store.put({ ...record, version: VERSION, key: sessionStorage.getItem(TAB_KEY) ?? newKey(), keptAt });
   return new Promise((resolve, reject) => {
     store.transaction.oncomplete = () => resolve();
     store.transaction.onabort = () => reject(store.transaction.error);

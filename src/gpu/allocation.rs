@@ -49,7 +49,8 @@ impl Gpu {
 
     /// Checks that this many more bytes could be allocated.
     pub async fn check_room(&self, bytes: u64) -> Result<()> {
-        self.buffer(bytes, BufferUsages::STORAGE).await.map(drop)
+        // A browser would keep a buffer that is only dropped, until it collects its garbage.
+        self.buffer(bytes, BufferUsages::STORAGE).await.map(|buffer| buffer.destroy())
     }
 
     pub(super) async fn buffer(&self, size: u64, usage: BufferUsages) -> Result<Buffer> {

@@ -15,6 +15,7 @@ use super::device::Gpu;
 use super::proof::WORD_BYTES;
 use super::submission::{Commands, Submission};
 use crate::Result;
+use crate::util::IN_A_BROWSER;
 
 /// Makes a value of the bytes that were downloaded.
 type Decode<T> = Box<dyn FnOnce(&[u8]) -> T + Send>;
@@ -61,6 +62,16 @@ impl<T> Future for Download<T> {
                 transfer.read(decode.take().expect(ONLY_ONCE))
             }
         })
+    }
+}
+
+/// A browser would otherwise keep the buffer until it collects its garbage, and a large world is
+/// downloaded through many.
+impl Drop for Transfer {
+    fn drop(&mut self) {
+        if IN_A_BROWSER {
+            self.buffer.destroy();
+        }
     }
 }
 

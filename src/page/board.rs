@@ -7,6 +7,8 @@ use crate::engine::{CellReader, EngineSelector, WorldSpec};
 use crate::grid::{BigRect, Cells, Rect};
 use crate::session::Session;
 use crate::simulation::{Revision, SaveData, Simulation, Start};
+use crate::util::format;
+use crate::util::remedy::Remedy;
 use crate::view::picture::Ages;
 use crate::{Count, Error, Result};
 
@@ -154,8 +156,11 @@ impl Board {
     pub fn sparse_pattern(&mut self) -> Result<SparsePattern> {
         let generation = self.session.generation();
         SparsePattern::of_world(self.cells(), &generation).map_err(|error| match error {
-            // Its remedy is to select a part, and the page has no selection.
-            Error::WithRemedy(cause, _) => *cause,
+            // The usual remedy is to select a part, and the page has no selection.
+            Error::WithRemedy(_, Remedy::RunUntilStable) => Error::Limit(format!(
+                "this board is too large to identify: the limit is {} live cells, in a square of side 2^29",
+                format::grouped(SparsePattern::MAX_CELLS as u64)
+            )),
             other => other,
         })
     }

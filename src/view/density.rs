@@ -15,7 +15,7 @@ pub const LEAST_TONES: [f32; 4] = [0.75, 0.45, 0.12, 0.08];
 pub const AMPLE_SHARE: f32 = 0.16;
 
 /// The least tone of a block that is [lit](Exposure::Lit).
-pub const LIT_TONE: f32 = 0.7;
+pub const LIT_TONE: f32 = 0.85;
 
 /// How bright the blocks that have few cells are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

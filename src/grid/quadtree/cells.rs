@@ -1,5 +1,7 @@
 //! Reads a tree's cells, as a rectangle or leaf by leaf.
 
+use rustc_hash::FxHashMap;
+
 use super::leaf::{LEAF_LEVEL, LEAF_SIDE, LeafLayer};
 use super::squares::Squares;
 use super::store::Id;
@@ -61,21 +63,40 @@ impl Quadtree {
         cells
     }
 
-    /// Gives `report` some of the cells that are not dead, each with the index of its square. Every
-    /// square that has cells gets at least one. A square that is larger than a leaf gets only those of
-    /// one leaf.
+    /// Gives `report` each square's first cell that is not dead, and then any first live one, with the
+    /// square's index. In a square that is larger than a leaf, only one leaf is looked at.
     pub fn report_cells(&self, squares: &Squares, mut report: impl FnMut(usize, Cell)) {
+        let mut known = FxHashMap::default();
         self.visit(squares, &mut |placed| {
-            let leaf = self.store.leaf(self.first_leaf(placed));
-            for (at, cell) in leaf_cells(Point::default(), &leaf[..self.store.layers()]) {
-                let to_square = squares.level.min(LEAF_LEVEL);
-                let column = placed.column + i128::from(at.x >> to_square);
-                let row = placed.row + i128::from(at.y >> to_square);
+            let find = || self.first_cells(self.first_leaf(placed), squares.level.min(LEAF_LEVEL));
+            for &(square, cell) in known.entry(placed.node).or_insert_with(find).iter() {
+                let column = placed.column + i128::from(square.x);
+                let row = placed.row + i128::from(square.y);
                 if let Some(index) = squares.index(column, row) {
                     report(index, cell);
                 }
             }
         });
+    }
+
+    /// The first cell that is not dead, and any first live one, in each of a leaf's squares of a level.
+    /// Each comes with its square's place in the leaf.
+    fn first_cells(&self, leaf: Id, level: u32) -> Vec<(Point, Cell)> {
+        // For each square, whether a cell has been found, and whether a live one has.
+        let mut has_any = [[false; LEAF_SIDE]; LEAF_SIDE];
+        let mut has_live = has_any;
+        let mut found = Vec::new();
+        let layers = self.store.leaf(leaf);
+        for (at, cell) in leaf_cells(Point::default(), &layers[..self.store.layers()]) {
+            let square = Point { x: at.x >> level, y: at.y >> level };
+            let [column, row] = [square.x as usize, square.y as usize];
+            if !has_any[row][column] || (cell.is_alive() && !has_live[row][column]) {
+                found.push((square, cell));
+            }
+            has_any[row][column] = true;
+            has_live[row][column] |= cell.is_alive();
+        }
+        found
     }
 
     /// A leaf that has cells, within a node that has some.

@@ -14,7 +14,8 @@ export function showDialog(contents) {
   byId("dialog-body").replaceChildren(contents);
   const copy = Object.assign(byId("copy"), { textContent: "Copy the link", hidden: !contents.querySelector("#link") });
   dialog.showModal();
-  copy.focus();
+  copy.focus({ preventScroll: true });
+  dialog.scrollTop = 0;
   return new Promise((resolve) => dialog.addEventListener("close", () => resolve(), { once: true }));
 }
 

@@ -13,6 +13,8 @@ import { ALIVE } from "./view.js";
 const AGE_RAMP_STOPS = [0, 16, 31];
 /** The speed that is shown is the mean over about this long. */
 const RATE_MILLISECONDS = 1000;
+/** Cells that are skipped count as updated. A higher rate than this only means that the board is at rest. */
+const MAX_SHOWN_RATE = 1e15;
 
 const graphCanvas = element("graph", HTMLCanvasElement);
 /** The generations that have been stepped since the time `since`, while the board is running. @type {{generations: number, since: number} | undefined} */
@@ -75,7 +77,7 @@ function showRate(stepped, [, , width, height], engine) {
   if (milliseconds < RATE_MILLISECONDS || timing.generations === 0) return;
   const rate = (width * height * timing.generations * 1000) / milliseconds;
   const inWords = rate.toLocaleString("en", { notation: "compact", compactDisplay: "long", maximumSignificantDigits: 3 });
-  byId("rate").textContent = `${inWords} cell updates a second on the ${engine.toUpperCase()}`;
+  byId("rate").textContent = rate > MAX_SHOWN_RATE ? "" : `${inWords} cell updates a second on the ${engine.toUpperCase()}`;
   timing = { generations: 0, since: performance.now() };
 }
 
@@ -86,18 +88,19 @@ function showRate(stepped, [, , width, height], engine) {
 export function showControls(loop, hint) {
   const { view } = loop;
   const planned = loop.plan.reduce((sum, work) => sum + (work.generations ?? 0), 0);
-  const isStepping = loop.isRunning || planned > 0;
+  const hasPlan = loop.plan.length > 0;
+  const isStepping = loop.isRunning || hasPlan;
   timing = isStepping ? (timing ?? { generations: 0, since: performance.now() }) : undefined;
   if (!isStepping) byId("rate").textContent = "";
-  setText("run", planned > 0 ? "Stop" : loop.isRunning ? "Pause" : "Run");
+  setText("run", hasPlan ? "Stop" : loop.isRunning ? "Pause" : "Run");
   setText("pace", loop.boardPace?.label ?? (chosenSpeed() === Infinity ? "flat out" : `${chosenSpeed()} gen/s`));
 
   const legend = view.board.ages;
   const showsAges = legend && (agesBox.checked || legend.isFixed) && view.showsSingleCells();
   byId("age-legend").hidden = !showsAges;
   byId("count-legend").hidden = !showsCounts(view);
-  const progress = planned > 0 ? `${planned.toLocaleString("en")} generations to go` : "";
-  const text = progress || whyUnseen(view, loop.latestFrame) || hint;
+  const progress = planned > 0 ? `Catching up: ${planned.toLocaleString("en")} generations to go` : "Catching up";
+  const text = (hasPlan && progress) || whyUnseen(view, loop.latestFrame) || hint;
   setText("hint", text);
   byId("hint").hidden = !text;
   graphCanvas.hidden = !graphBox.checked;

@@ -69,8 +69,6 @@ export class FrameLoop {
    * @param {boolean} runs
    */
   setRunning(runs) {
-    const losesEdits = this.plan.some((work) => work.command);
-    if (losesEdits && !confirm("Your later edits have yet to be made again. Stop without them?")) return this.refresh();
     this.plan = [];
     this.isRunning = runs;
     this.#continuesRun = false;
@@ -143,6 +141,7 @@ export class FrameLoop {
     }
     this.latestFrame = reply;
     view.show(reply, blocks);
+    if (work && !isAction) view.follow(reply.bounds);
     this.listener.onFrame(reply);
     host.afterFrame({ frame: reply, plan: this.plan, isRunning: this.isRunning });
   }

@@ -121,7 +121,7 @@ connectSettings(opening.catalogue.speeds, onSetting);
 onBoard(opening.board, false);
 connectButtons();
 connectForms(opening, showNewBoard);
-connectTasks(pause);
+connectTasks(loop);
 host.connect({ pause, refresh: () => loop.refresh(), showNewBoard });
 addEventListener("beforeunload", (event) => {
   if (loop.hasUnsentStrokes) event.preventDefault();

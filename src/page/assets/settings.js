@@ -38,13 +38,23 @@ export function connectSettings(pacedSpeeds, onChange) {
   // With a finger, a drag is mostly meant to move. A tap still draws.
   if (matchMedia("(pointer: coarse)").matches) element("move", HTMLInputElement).checked = true;
 
+  const storage = tabStorage();
   for (const input of [speedSlider, agesBox, countsBox, graphBox]) {
     const property = input === speedSlider ? "value" : "checked";
-    const kept = sessionStorage.getItem(input.id);
+    const kept = storage?.getItem(input.id);
     if (kept) Reflect.set(input, property, JSON.parse(kept));
     input.addEventListener("input", () => {
-      sessionStorage.setItem(input.id, JSON.stringify(input[property]));
+      storage?.setItem(input.id, JSON.stringify(input[property]));
       onChange(input);
     });
+  }
+}
+
+/** There is none in a browser that blocks all cookies. */
+function tabStorage() {
+  try {
+    return sessionStorage;
+  } catch {
+    return undefined;
   }
 }

@@ -11,24 +11,25 @@ export function stopIdentifying() {
   identifying?.abort();
 }
 
-/** @param {() => Promise<void>} pause Pauses, and waits until the host has every change. */
-export function connectTasks(pause) {
-  byId("identify").addEventListener("click", () => (identifying ? stopIdentifying() : void identify(pause)));
+/** @param {import("./frames.js").FrameLoop} loop */
+export function connectTasks(loop) {
+  byId("identify").addEventListener("click", () => (identifying ? stopIdentifying() : void identify(loop)));
   byId("share").addEventListener("submit", (event) => {
     event.preventDefault();
-    pause().then(host.share).then(showDialog, showError);
+    loop.setRunning(false).then(host.share).then(showDialog, showError);
   });
 }
 
-/** @param {() => Promise<void>} pause */
-async function identify(pause) {
+/** @param {import("./frames.js").FrameLoop} loop */
+async function identify(loop) {
   const { signal } = (identifying = new AbortController());
   byId("identify").textContent = "Stop identifying";
   showNotes([]);
   try {
-    await pause();
+    await loop.setRunning(false);
+    const generation = loop.latestFrame?.generation ?? "0";
     const answer = await host.identify(signal);
-    if (!signal.aborted) showNotes([answer]);
+    if (!signal.aborted) showNotes([generation === "0" ? answer : `Taking generation ${generation} as 0: ${answer}`]);
   } catch (error) {
     if (!signal.aborted) showError(error);
   }

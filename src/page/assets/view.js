@@ -101,8 +101,21 @@ export class View {
     this.board = board;
     this.#shown = undefined;
     this.#picture.useColours(board.colours);
-    if (keepsPlace) return this.#moved();
-    const { grid, bounds } = board;
+    if (keepsPlace) this.#moved();
+    else this.#fitBoard(board.bounds);
+  }
+
+  /**
+   * Fits the board again for new bounds of its cells, unless the view has been moved.
+   * @param {Rect | null} bounds
+   */
+  follow(bounds) {
+    if (this.#refit) this.#fitBoard(bounds);
+  }
+
+  /** @param {Rect | null} bounds */
+  #fitBoard(bounds) {
+    const { grid } = this.board;
     if (!grid || this.#scaleToFit(grid) < LINES_FROM) this.fit(bounds ?? grid);
     else this.fit(grid, matchMedia(PHONE).matches ? FINGER_SCALE : 0);
   }

@@ -86,6 +86,24 @@ fn every_family_of_rules_gives_the_native_digest_on_every_engine() {
     }
 }
 
+#[test]
+fn a_grid_that_is_too_large_for_one_texture_is_stepped_and_drawn_in_slabs() {
+    let folder = Folder::new();
+    let small_limit = "Object.defineProperty(GPUSupportedLimits.prototype, 'maxBufferSize', {get: () => 1 << 20});";
+    let site = StaticSite::with_worker_script(&folder, small_limit);
+    let browser = Browser::with_webgpu(&folder);
+    browser.visit(&format!("{}?size=4096&seed=1&engine=gpu&generation=30", site.url));
+    browser.await_text("#status", "generation 30,");
+    browser.await_true("!verify.hidden");
+    let expected = native_digest(&folder, "--size 4096 --seed 1 --generations 30");
+    assert_eq!(digest_of_board(&folder, &browser), expected);
+    // The soup is lit near its top and near its bottom.
+    browser.await_true(
+        "[0.1, 0.9].every(down => canvas.getContext('2d').getImageData(0, down * canvas.height, canvas.width, 1)
+           .data.filter((value, index) => index % 4 == 0 && value > 60).length > 200)",
+    );
+}
+
 /// Makes a worker's GPU fail when the page says so. After `break`, new kernels write only one row.
 const FAULTS: &str = "
 let device, isBroken;

@@ -15,7 +15,7 @@ fn small_and_large_boards_come_back_with_no_network() {
     browser.await_true("navigator.serviceWorker.controller !== null");
     site.process.end_with("KILL");
 
-    for size in [30, 4200] {
+    for size in [30, 8200] {
         browser.visit(&format!("{}?size={size}&generation=20", site.url));
         browser.await_text("#status", "generation 20,");
         browser.press("d");
@@ -30,6 +30,28 @@ fn small_and_large_boards_come_back_with_no_network() {
     browser.click("#earlier");
     browser.await_text("#facts", "30x30");
     browser.await_text("#status", "generation 21,");
+
+    // Boards that nobody has edited do not take an edited one's place.
+    for (pattern, population) in [("glider", 5), ("block", 4)] {
+        browser.visit(&format!("{}?pattern={pattern}", site.url));
+        browser.await_text("#status", &format!("population {population}"));
+    }
+    browser.click("#earlier");
+    browser.await_text("#facts", "30x30");
+}
+
+#[test]
+fn a_board_that_is_stopped_on_its_way_back_is_kept_whole() {
+    let folder = Folder::new();
+    let (site, browser) = (StaticSite::start(&folder), Browser::open(&folder, true));
+    browser.visit(&format!("{}?size=8200&generation=2^40", site.url));
+    browser.await_text("#hint", "generations to go");
+    browser.reload();
+    browser.await_text("#run", "Stop");
+    browser.click("#run");
+    browser.await_text("#notes", "on its way back");
+    browser.click("#earlier");
+    browser.await_text("#hint", "1,099,511,6");
 }
 
 #[test]

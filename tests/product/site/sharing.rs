@@ -47,7 +47,7 @@ fn a_link_of_version_1_opens_and_one_that_is_cut_short_is_refused() {
     for lost in [1, 2, 3, 4, 40] {
         browser.go("about:blank");
         browser.visit(&format!("{}{}", site.url, &fragment[..fragment.len() - lost]));
-        browser.await_text("#message", "could not be opened");
+        browser.await_text("#message", "damaged or cut short");
         browser.await_text("#status", "generation 4, population 5");
     }
 }
