@@ -59,11 +59,18 @@ class Chromium:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         self.site = f"http://127.0.0.1:{server.server_port}/"
 
-        self.driver = subprocess.Popen(["chromedriver", "--port=0"], stdout=subprocess.PIPE, text=True)
+        self.driver = subprocess.Popen(
+            ["chromedriver", "--port=0"], stdout=subprocess.PIPE, text=True
+        )
         assert self.driver.stdout
         matches = (re.search(r"successfully on port (\d+)", line) for line in self.driver.stdout)
         self.session = f"http://127.0.0.1:{next(filter(None, matches))[1]}/session"
-        flags = ["--headless", "--disable-gpu", "--disable-background-networking", "--no-proxy-server"]
+        flags = [
+            "--headless",
+            "--disable-gpu",
+            "--disable-background-networking",
+            "--no-proxy-server",
+        ]
         flags.append("--window-size=1200,800")
         if os.geteuid() == 0:
             flags.append("--no-sandbox")
@@ -71,7 +78,9 @@ class Chromium:
         self.session += "/" + self.send("", {"capabilities": {"alwaysMatch": options}})["sessionId"]
 
     def send(self, command: str, body: object, method: str = "POST") -> Any:
-        request = urllib.request.Request(self.session + command, json.dumps(body).encode(), method=method)
+        request = urllib.request.Request(
+            self.session + command, json.dumps(body).encode(), method=method
+        )
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as reply:
             return json.load(reply)["value"]
 
@@ -80,7 +89,9 @@ class Chromium:
         fragment = urllib.parse.urlencode({**parameters, "generation": generations})
         self.send("/url", {"url": "about:blank"})
         self.send("/url", {"url": f"{self.site}#{fragment}"})
-        status, milliseconds = self.send("/execute/async", {"script": AWAIT_GENERATION, "args": [str(generations)]})
+        status, milliseconds = self.send(
+            "/execute/async", {"script": AWAIT_GENERATION, "args": [str(generations)]}
+        )
         return milliseconds / 1000, int(status.split()[-1])
 
     def close(self) -> None:
@@ -92,7 +103,9 @@ def time_bgolly(path: Path, algorithm: str, generations: int) -> tuple[float, in
     """The seconds of a whole process that takes the run as one step, and the last population."""
     steps = ["-m", str(generations), "-i", str(max(generations, 1))]
     began = time.perf_counter()
-    printed = subprocess.check_output(["bgolly", "-a", algorithm, "-M", "4000", *steps, path], text=True)
+    printed = subprocess.check_output(
+        ["bgolly", "-a", algorithm, "-M", "4000", *steps, path], text=True
+    )
     seconds = time.perf_counter() - began
     populations = re.findall(r"^[\d,]+: ([\d,]+)$", printed, re.MULTILINE)
     return seconds, int(populations[-1].replace(",", ""))
@@ -106,7 +119,9 @@ def measure_download() -> None:
 def measure_soup(browser: Chromium) -> None:
     cells = random.Random(1)
     letters = str.maketrans("01", "bo")
-    rows = (f"{cells.getrandbits(SOUP_SIDE):0{SOUP_SIDE}b}".translate(letters) for _ in range(SOUP_SIDE))
+    rows = (
+        f"{cells.getrandbits(SOUP_SIDE):0{SOUP_SIDE}b}".translate(letters) for _ in range(SOUP_SIDE)
+    )
     soup = {"size": str(SOUP_SIDE), "density": "0.5", "seed": "1", "engine": "cpu"}
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "soup.rle"
@@ -121,25 +136,40 @@ def measure_soup(browser: Chromium) -> None:
     updates = SOUP_SIDE**2 * SOUP_GENERATIONS / 1e9
     rate = updates / (page - page_loading)
     golly_rate = updates / (golly - golly_loading)
-    print(f"a soup of {SOUP_SIDE}: {rate:.1f} G a second, {rate / golly_rate:.2f} times QuickLife's {golly_rate:.1f} G")
+    print(
+        f"a soup of {SOUP_SIDE}: {rate:.1f} G a second, {rate / golly_rate:.2f} times QuickLife's {golly_rate:.1f} G"
+    )
 
 
 def measure_plane(browser: Chromium) -> None:
-    ratios = []
+    """Each pattern gets two ratios: for its whole link, and for that less the time of a link to a block."""
+    whole_ratios, own_ratios = [], []
     for name, exponent in PLANE_CASES:
         path = PATTERNS / name
         text = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-        page, golly = [], []
+        tries = []
         for _ in range(TRIES):
-            seconds, population = browser.time_link({"pattern": text.decode()}, 2**exponent)
-            golly_seconds, golly_population = time_bgolly(path, "HashLife", 2**exponent)
+            loading, _ = browser.time_link({"pattern": "block"}, 0)
+            page, population = browser.time_link({"pattern": text.decode()}, 2**exponent)
+            golly, golly_population = time_bgolly(path, "HashLife", 2**exponent)
             if population != golly_population:
-                raise SystemExit(f"{name}: the page has {population} cells, and bgolly {golly_population}")
-            page.append(seconds)
-            golly.append(golly_seconds)
-        ratios.append(min(golly) / min(page))
-        print(f"{path.name} to 2^{exponent}: {min(page):.2f} s, {ratios[-1]:.2f} times HashLife's {min(golly):.2f} s")
-    print(f"the geometric mean: {statistics.geometric_mean(ratios):.2f} times HashLife")
+                raise SystemExit(
+                    f"{name}: the page has {population} cells, and bgolly {golly_population}"
+                )
+            tries.append([loading, page, golly])
+        loading, page, golly = map(min, zip(*tries, strict=True))
+        whole_ratios.append(golly / page)
+        own_ratios.append(golly / (page - loading))
+        print(
+            f"{path.name} to 2^{exponent}: {page:.2f} s, of which {loading:.2f} s to load; HashLife {golly:.2f} s"
+        )
+        print(
+            f"  {whole_ratios[-1]:.2f} times HashLife, or {own_ratios[-1]:.2f} without the page's loading"
+        )
+    whole, own = map(statistics.geometric_mean, [whole_ratios, own_ratios])
+    print(
+        f"the geometric mean: {whole:.2f} times HashLife, or {own:.2f} without the page's loading"
+    )
 
 
 def main() -> None:

@@ -86,6 +86,15 @@ export class BoardKeeper {
   }
 
   /**
+   * Has the page step the board that has just been opened or restored.
+   * @param {number} generations
+   */
+  planGenerations(generations) {
+    this.#plan.push({ generations });
+    this.#keep();
+  }
+
+  /**
    * Has the page run the board that has just been opened.
    * @param {import("./protocol.js").BoardPace} pace
    */

@@ -13,11 +13,16 @@ import { askedEngine, start } from "./starting.js";
 /** A download's bytes are kept for this long, while the browser saves them. */
 const DOWNLOAD_MILLISECONDS = 60_000;
 
+/** The thumbnails wait for the first board to catch up, but no longer than this. */
+const THUMBNAILS_WAIT_MILLISECONDS = 2000;
+
 const keeper = new BoardKeeper();
 /** @type {Frame | undefined} */
 let latestFrame;
 /** @type {Page} */
 let page;
+let beginThumbnails = () => {};
+const thumbnailsTurn = new Promise((resolve) => (beginThumbnails = () => resolve(undefined)));
 
 /**
  * Does some work with the worker. If the worker fails at it, the next frame makes the board again.
@@ -93,6 +98,7 @@ export const host = {
 
   connect(given) {
     page = given;
+    setTimeout(beginThumbnails, THUMBNAILS_WAIT_MILLISECONDS);
     connectSoups();
     onClick(byId("verify"), verify);
     onClick(byId("earlier"), () => keeper.bringBackEarlier().then(page.showNewBoard));
@@ -108,6 +114,7 @@ export const host = {
   afterFrame(state) {
     latestFrame = state.frame;
     byId("verify").hidden = !keeper.board?.isOnGpu;
+    if (state.plan.length === 0) beginThumbnails();
     void keeper.keepIfDue(state);
     const earlier = keeper.record?.earlier;
     Object.assign(byId("earlier"), { hidden: !earlier, title: earlier?.facts ?? "" });
@@ -116,6 +123,7 @@ export const host = {
   create: (newBoard) => recovering(async () => (await keeper.open(newBoard)).choices),
 
   async thumbnail(name) {
+    await thumbnailsTurn;
     const { bytes } = await keeper.worker.ask({ thumbnail: name });
     return URL.createObjectURL(new Blob([bytes], { type: "image/png" }));
   },

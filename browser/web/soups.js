@@ -1,6 +1,6 @@
 // The large soups that the site offers: one that runs smoothly, and the largest that the device can hold.
 
-import { byId } from "./dom.js";
+import { byId, usesAFinger } from "./dom.js";
 import { Refusal } from "./protocol.js";
 
 /** @import {BoardKeeper} from "./board_keeper.js" */
@@ -48,5 +48,5 @@ export async function openSoup(keeper, { side: wanted, engine, isFirstScreen }) 
 /** @param {import("./protocol.js").Rect} grid */
 export function invitationTo([, , width, height]) {
   const cells = (width * height).toLocaleString("en", { notation: "compact", compactDisplay: "long" });
-  return `${cells} cells: ${matchMedia("(pointer: coarse)").matches ? "pinch" : "scroll"} to zoom in on them`;
+  return `${cells} cells: ${usesAFinger() ? "pinch" : "scroll"} to zoom in on them`;
 }

@@ -31,8 +31,8 @@ export async function start(keeper) {
   if (!keeper.board && wantsKeptBoard) await restoreUnlessItFails(keeper, record);
   if (!keeper.board) await openFirstScreen(keeper);
 
+  if (opened?.generations) keeper.planGenerations(opened.generations);
   const { board, plan = [] } = /** @type {AnotherBoard} */ (keeper.takeNews());
-  if (opened?.generations) plan.push({ generations: opened.generations });
   const isFirstScreen = keeper.record?.board.isFirstScreen;
   const asksForSteps = typeof opened?.generations === "number";
   let pace = isFirstScreen && !asksForSteps ? PACES.smooth : undefined;

@@ -187,11 +187,14 @@ fn a_phone_has_every_control_in_view_and_draws_only_when_that_is_meant(host: Hos
         browser.await_text("#status", "population 1");
         browser.await_pixels(ALIVE, |[_, _, width]| width >= 9);
         assert_eq!(browser.await_text("#status", ""), "generation 0, population 1");
+        // A tap takes effect a moment after it is sent.
         browser.click("#draw");
+        browser.await_true("draw.checked");
         browser.drag("touch", &[[[100, 160], [220, 160]]]);
         browser.await_text("#status", "population 12");
 
         browser.click("#open-panel");
+        browser.await_in_view("#close-panel");
         browser.type_in("[name=size]", "8");
         browser.type_in("textarea", "gosper-gun");
         browser.click("#paste button");

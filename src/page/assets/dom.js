@@ -35,6 +35,8 @@ export const asSentence = (text) => text.replace(/^[a-z]/, (letter) => letter.to
  */
 export const isTarget = (event, selector) => event.target instanceof Element && event.target.matches(selector);
 
+export const usesAFinger = () => matchMedia("(pointer: coarse)").matches;
+
 /** Takes the focus from whatever has it, so that the keys go to the board. */
 export function dropFocus() {
   if (document.activeElement instanceof HTMLElement) document.activeElement.blur();

@@ -1,6 +1,6 @@
 // The controls that say how a board is run and shown. Each keeps its setting for as long as the tab.
 
-import { element } from "./dom.js";
+import { element, usesAFinger } from "./dom.js";
 import { COUNTS_FROM } from "./view.js";
 
 /** Generations a second, until the visitor chooses. */
@@ -36,7 +36,7 @@ export function connectSettings(pacedSpeeds, onChange) {
   speedSlider.max = String(speeds.length - 1);
   speedSlider.value = String(speeds.indexOf(FIRST_SPEED));
   // With a finger, a drag is mostly meant to move. A tap still draws.
-  if (matchMedia("(pointer: coarse)").matches) element("move", HTMLInputElement).checked = true;
+  if (usesAFinger()) element("move", HTMLInputElement).checked = true;
 
   const storage = tabStorage();
   for (const input of [speedSlider, agesBox, countsBox, graphBox]) {

@@ -3,7 +3,7 @@
 // The last frame is moved and scaled at once, so the view responds before the host does. A *scale* is in CSS pixels a
 // cell, and a point of the canvas is in CSS pixels from its top-left corner.
 
-import { clamp, contextOf } from "./dom.js";
+import { clamp, contextOf, usesAFinger } from "./dom.js";
 import { Picture } from "./picture.js";
 
 /** @import {Blocks, Board, Frame, Point, Rect} from "./protocol.js" */
@@ -32,8 +32,6 @@ const UNBOUNDED_FITTED_SHARE = 0.85;
 const EMPTY_VIEW = [-8, -8, 16, 16];
 /** Where the middle of the view may go in an unbounded world. Numbers are exact well beyond it. @type {Rect} */
 const REACHABLE = [-(2 ** 50), -(2 ** 50), 2 ** 51, 2 ** 51];
-/** The same width as in page.css. */
-const PHONE = "(max-width: 46rem)";
 
 /** A block of a frame is at least this many CSS pixels wide. */
 const LEAST_BLOCK_PIXELS = 1.2;
@@ -117,7 +115,7 @@ export class View {
   #fitBoard(bounds) {
     const { grid } = this.board;
     if (!grid || this.#scaleToFit(grid) < LINES_FROM) this.fit(bounds ?? grid);
-    else this.fit(grid, matchMedia(PHONE).matches ? FINGER_SCALE : 0);
+    else this.fit(grid, usesAFinger() ? FINGER_SCALE : 0);
   }
 
   /** @param {Rect} rect */
