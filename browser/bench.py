@@ -35,11 +35,14 @@ SOUP_GENERATIONS = 1024
 # Each time is the best of this many. The two programs take turns.
 TRIES = 3
 
-# Gives the status line and the milliseconds since the page began to load, once it shows a generation.
+# Waits for a generation. Gives the status line, and the milliseconds since the page began to load.
 AWAIT_GENERATION = """
 const [generation, done] = arguments;
 const status = document.getElementById("status");
-const check = () => status.textContent.startsWith(`generation ${generation},`) && done([status.textContent, performance.now()]);
+function check() {
+  const text = status.textContent;
+  if (text.startsWith(`generation ${generation},`)) done([text, performance.now()]);
+}
 new MutationObserver(check).observe(status, { childList: true });
 check();
 """
@@ -85,7 +88,7 @@ class Chromium:
             return json.load(reply)["value"]
 
     def time_link(self, parameters: dict[str, str], generations: int) -> tuple[float, int]:
-        """The seconds from following a link until the page shows its generation, and the population there."""
+        """The seconds from following a link until its generation shows, and the population."""
         fragment = urllib.parse.urlencode({**parameters, "generation": generations})
         self.send("/url", {"url": "about:blank"})
         self.send("/url", {"url": f"{self.site}#{fragment}"})
@@ -136,13 +139,12 @@ def measure_soup(browser: Chromium) -> None:
     updates = SOUP_SIDE**2 * SOUP_GENERATIONS / 1e9
     rate = updates / (page - page_loading)
     golly_rate = updates / (golly - golly_loading)
-    print(
-        f"a soup of {SOUP_SIDE}: {rate:.1f} G a second, {rate / golly_rate:.2f} times QuickLife's {golly_rate:.1f} G"
-    )
+    print(f"a soup of {SOUP_SIDE}: {rate:.1f} G a second; QuickLife {golly_rate:.1f} G")
+    print(f"  {rate / golly_rate:.2f} times QuickLife")
 
 
 def measure_plane(browser: Chromium) -> None:
-    """Each pattern gets two ratios: for its whole link, and for that less the time of a link to a block."""
+    """The time to load the page is that of a link to a block."""
     whole_ratios, own_ratios = [], []
     for name, exponent in PLANE_CASES:
         path = PATTERNS / name
@@ -160,16 +162,14 @@ def measure_plane(browser: Chromium) -> None:
         loading, page, golly = map(min, zip(*tries, strict=True))
         whole_ratios.append(golly / page)
         own_ratios.append(golly / (page - loading))
-        print(
-            f"{path.name} to 2^{exponent}: {page:.2f} s, of which {loading:.2f} s to load; HashLife {golly:.2f} s"
-        )
-        print(
-            f"  {whole_ratios[-1]:.2f} times HashLife, or {own_ratios[-1]:.2f} without the page's loading"
-        )
-    whole, own = map(statistics.geometric_mean, [whole_ratios, own_ratios])
-    print(
-        f"the geometric mean: {whole:.2f} times HashLife, or {own:.2f} without the page's loading"
-    )
+        print(f"{path.name} to 2^{exponent}: {page:.2f} s, of which {loading:.2f} s to load")
+        print_ratios(whole_ratios[-1], own_ratios[-1])
+    print("the geometric mean")
+    print_ratios(statistics.geometric_mean(whole_ratios), statistics.geometric_mean(own_ratios))
+
+
+def print_ratios(whole: float, own: float) -> None:
+    print(f"  {whole:.2f} times HashLife, or {own:.2f} without the page's loading")
 
 
 def main() -> None:
