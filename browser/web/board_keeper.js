@@ -6,15 +6,13 @@
 import { BoardWorker, WorkerFailure } from "./board_worker.js";
 import { showMessage, showNotes } from "./dom.js";
 import { headerFor } from "./protocol.js";
+import { becomesTheEarlierBoard, engineFor, keepingInterval, withItsSeed } from "./records.js";
 import * as store from "./store.js";
 
-/** @import {AnotherBoard, Blocks, Board, Frame, FrameRequest, NewBoard, Settings, Work} from "./protocol.js" */
+/** @import {AnotherBoard, Blocks, Board, Frame, FrameRequest, NewBoard, Work} from "./protocol.js" */
 /** @import {KeptBoard, TabRecord} from "./store.js" */
 /** @typedef {{choices: string[], board: Board | null, soupSeed: string | null, generations: number | null, auto: number | null}} Opened */
 
-/** A run's record is written this often, or less often if its files would pass this rate. */
-const KEEP_MILLISECONDS = 1000;
-const KEPT_BYTES_A_MILLISECOND = 2000;
 /**
  * A copy is made when doing the steps again would take at least so many milliseconds, and so many times as long as the last
  * copy took. A copy holds up a run, so there it is rarer.
@@ -114,11 +112,12 @@ export class BoardKeeper {
    * @returns {Promise<Frame | AnotherBoard>}
    */
   async askForFrame(request) {
+    const beginsToStep = Boolean(request.generations) && !this.worker.failure;
     try {
       return this.takeNews() ?? (await this.#frameFromWorker(request));
     } catch (error) {
       if (!(error instanceof WorkerFailure)) throw error;
-      await this.recover(error);
+      await this.#recover(error, beginsToStep);
       return /** @type {AnotherBoard} */ (this.takeNews());
     }
   }
@@ -133,9 +132,10 @@ export class BoardKeeper {
     if ("board" in reply) this.board = reply.board;
     if (request.generations) this.#steppingMilliseconds += performance.now() - began;
     const isPlanned = request.action === undefined;
-    if (this.#restoring && isPlanned) this.#restoring.lacking -= request.command ? 1 : "stepped" in reply ? reply.stepped : 0;
+    const stepped = "stepped" in reply ? reply.stepped : 0;
+    if (this.#restoring && isPlanned) this.#restoring.lacking -= request.command ? 1 : stepped;
     if (request.command) await this.#noteCommand(request.command);
-    if ("stepped" in reply) this.noteGenerations(reply.stepped);
+    this.noteGenerations(stepped);
     return reply;
   }
 
@@ -224,17 +224,19 @@ export class BoardKeeper {
   /**
    * Makes the board again in a new worker, with no GPU if one may be at fault.
    * @param {WorkerFailure} failure
+   * @param {boolean} wasStepping Whether the worker failed in the middle of a run.
    */
-  async recover(failure) {
+  async #recover(failure, wasStepping) {
     const blamesGpu = failure.isTheGpus || this.board?.isOnGpu;
     this.#restartWorker(blamesGpu ? failure.message : "");
     if (!this.record) return;
     const kept = this.#wholeBoard(this.record.board);
     if (blamesGpu && kept.isFirstScreen) Object.assign(kept, FIRST_SCREEN_WITH_NO_GPU);
     // The last run may be what used up the memory, and would do so again.
-    if (!blamesGpu && kept.steps.at(-1)?.generations) kept.steps.pop();
+    const dropsLastRun = wasStepping && !blamesGpu;
+    while (dropsLastRun && kept.steps.at(-1)?.generations) kept.steps.pop();
     const board = await this.restore({ ...this.record, board: kept }, blamesGpu && !kept.isFirstScreen);
-    if (!blamesGpu) board.notes.push(`teralife has failed (${failure.message}), so the board has gone back to its last copy`);
+    if (!blamesGpu) board.notes.push(`teralife has failed (${failure.message}), so the board has been made again${dropsLastRun ? " without its last run" : ""}`);
     const isFromACopy = kept.source.files?.[0]?.name === COPY_NAME;
     if (failure.isAWrongCell && isFromACopy) board.notes.push("the generations that this GPU stepped before may be wrong too");
   }
@@ -282,47 +284,4 @@ export class BoardKeeper {
     this.#copyMilliseconds = 0;
     this.#news = { board, isDone: false, isInherited, plan };
   }
-}
-
-/**
- * Whether a board that is being replaced is to be kept, in place of the one that is kept now. Undo does not outlast a
- * reload, so the visitor's own work always is.
- * @param {TabRecord} record
- * @param {boolean} canBeUndone
- */
-function becomesTheEarlierBoard({ board, earlier }, canBeUndone) {
-  return board.isEdited || !(canBeUndone || board.isFirstScreen || earlier?.isEdited);
-}
-
-/**
- * The least time between two writings of a run's record.
- * @param {TabRecord | undefined} record
- */
-function keepingInterval(record) {
-  const files = [record?.board, record?.earlier].flatMap((kept) => kept?.source.files ?? []);
-  const bytes = files.reduce((sum, file) => sum + file.bytes.length, 0);
-  return Math.max(KEEP_MILLISECONDS, bytes / KEPT_BYTES_A_MILLISECOND);
-}
-
-/**
- * A soup's source needs its seed to give the same cells again.
- * @param {NewBoard} source
- * @param {string | null} soupSeed
- * @returns {Pick<KeptBoard, "source" | "recipe">}
- */
-function withItsSeed(source, soupSeed) {
-  const settings = source.settings.filter(([name, value]) => value.trim() && !["generation", "auto"].includes(name));
-  if (soupSeed === null) return { source: { ...source, settings } };
-  /** @type {Settings} */
-  const seeded = [...settings.filter(([name]) => name !== "seed"), ["seed", soupSeed]];
-  return { source: { ...source, settings: seeded }, recipe: source.files?.length ? undefined : seeded };
-}
-
-/**
- * The settings for a copy of a board. It needs only the engine, and undo may have brought back a grid that cannot have that.
- * @param {Settings} settings
- * @param {Board | undefined} board
- */
-function engineFor(settings, board) {
-  return settings.filter(([name, value]) => name === "engine" && value === board?.engine);
 }

@@ -6,7 +6,7 @@ use super::digest_of_board;
 use crate::browser::Browser;
 use crate::page::ALIVE;
 use crate::static_site::StaticSite;
-use crate::support::Folder;
+use crate::support::{Folder, eventually};
 
 const GENERATIONS: u64 = 71;
 
@@ -177,6 +177,23 @@ fn a_failed_check_moves_the_board_to_the_cpu() {
     browser.await_text("#status", "generation 60,");
     let expected = native_digest(&folder, "--size 1000 --seed 1 --generations 60");
     assert_eq!(digest_of_board(&folder, &browser), expected);
+
+    // Each of these waits for the GPU by a way of its own, which Asyncify must be able to follow.
+    browser.click("[href='board.rle']");
+    eventually("the download", || folder.path("board.rle").exists().then_some(()));
+    assert_eq!(native_digest(&folder, "board.rle --generations 0"), expected);
+    browser.click("[href='board.png']");
+    eventually("the download", || folder.path("board.png").exists().then_some(()));
+    for control in ["#counts", "#ages", "#graphs", "#back"] {
+        browser.click(control);
+    }
+    browser.await_text("#status", "generation 59,");
+    browser.await_in_view("#count-legend");
+    browser.click("#ages");
+    browser.click("#undo");
+    browser.await_text("#status", "generation 60,");
+    assert_eq!(digest_of_board(&folder, &browser), expected);
+    browser.await_true("!verify.hidden");
 
     cause_fault(&browser, "break");
     for (field, text) in [("size", "1000"), ("seed", "1"), ("rule", "HighLife"), ("engine", "gpu")]
