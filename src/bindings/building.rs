@@ -30,15 +30,10 @@ fn set_for_engine(engine: &mut EngineChoice, name: &str, text: &str) -> Result<(
 }
 
 fn engine_kind(text: &str) -> Result<EngineKind> {
-    Ok(match text {
-        "auto" => EngineKind::Auto,
-        "gpu" => EngineKind::Gpu,
-        "cpu" => EngineKind::Cpu,
-        "sparse" => EngineKind::Sparse,
-        "hashlife" => EngineKind::Hashlife,
-        "stream" => EngineKind::Stream,
-        _ => refuse!("{} is not auto, gpu, cpu, sparse, hashlife or stream", format::quoted(text)),
-    })
+    let Some(kind) = EngineKind::named(text) else {
+        refuse!("{} is not auto, gpu, cpu, sparse, hashlife or stream", format::quoted(text))
+    };
+    Ok(kind)
 }
 
 /// A world that has just been made.

@@ -37,6 +37,13 @@ pub enum EngineKind {
 }
 
 impl EngineKind {
+    /// The kind that has this name on the command line.
+    #[cfg(any(feature = "bindings", feature = "site"))]
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        let kinds = [Self::Auto, Self::Gpu, Self::Cpu, Self::Sparse, Self::Hashlife, Self::Stream];
+        kinds.into_iter().find(|kind| kind.name() == name)
+    }
+
     /// Its name on the command line.
     fn name(self) -> &'static str {
         match self {

@@ -53,15 +53,14 @@ pub fn read(
 }
 
 pub fn engine_named(name: &str) -> Result<EngineKind> {
-    Ok(match name.trim() {
-        "" | "auto" => EngineKind::Auto,
-        "gpu" => EngineKind::Gpu,
-        "cpu" => EngineKind::Cpu,
-        "sparse" => EngineKind::Sparse,
-        "hashlife" => EngineKind::Hashlife,
-        "stream" => EngineKind::Stream,
-        _ => refuse!("write auto, gpu, cpu, sparse, hashlife or stream"),
-    })
+    let name = name.trim();
+    if name.is_empty() {
+        return Ok(EngineKind::Auto);
+    }
+    let Some(kind) = EngineKind::named(name) else {
+        refuse!("write auto, gpu, cpu, sparse, hashlife or stream")
+    };
+    Ok(kind)
 }
 
 /// Refuses what only a server can do, and an engine that does not suit the board.
