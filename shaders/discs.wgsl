@@ -4,10 +4,6 @@
 
 @group(0) @binding(0) var<uniform> view: DiscsUniform;
 
-const IVORY = vec3f(1.0, 1.0, 0.941);
-const OUTSIDE = vec3f(0.84, 0.83, 0.78);
-const RED = vec3f(1.0, 0.0, 0.0);
-
 // What a corner of a ball's square passes on to its pixels.
 struct Disc {
     @builtin(position) position: vec4f,
@@ -21,7 +17,7 @@ struct Disc {
 @fragment
 fn shade_box(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let is_inside = all(position.xy >= view.walls.xy) && all(position.xy <= view.walls.zw);
-    return for_target(select(OUTSIDE, IVORY, is_inside), 1.0);
+    return for_target(select(view.outside.rgb, view.inside.rgb, is_inside), 1.0);
 }
 
 @vertex
@@ -40,7 +36,7 @@ fn place_disc(
     let pace = 2.0 * min(length(velocity) / max(view.top_speed, 1e-20), 1.0);
     let by_speed = mix(mix(view.slow, view.middling, min(pace, 1.0)), view.fast, max(pace - 1.0, 0.0)).rgb;
     let place = ((centre + offset) / view.viewport * 2.0 - 1.0) * vec2f(1.0, -1.0);
-    return Disc(vec4f(place, 0.0, 1.0), offset, radius * view.zoom, select(RED, by_speed, view.top_speed > 0.0));
+    return Disc(vec4f(place, 0.0, 1.0), offset, radius * view.zoom, select(view.plain.rgb, by_speed, view.top_speed > 0.0));
 }
 
 @fragment

@@ -60,6 +60,20 @@ impl SparsePattern {
         Self::of_region(cells, &rect.into(), generation)
     }
 
+    /// The cells of a rectangle of any size, which may be moved nearer to (0, 0). The time goes by the
+    /// cells, and not by the area.
+    pub fn of_selection(
+        cells: &mut dyn CellReader,
+        rect: Rect,
+        generation: &Count,
+    ) -> Result<Self> {
+        let world = cells.world();
+        if Background::inverts_grid(world, generation) {
+            return Self::of_rect(cells, rect, generation);
+        }
+        Self::empty(world.rule, generation)?.with_tree(&cells.read_as_tree(rect)?.tree)
+    }
+
     fn of_region(cells: &mut dyn CellReader, region: &Region, generation: &Count) -> Result<Self> {
         let empty = Self::empty(cells.world().rule, generation)?;
         let is_full = Background::inverts_grid(cells.world(), generation);

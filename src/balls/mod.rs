@@ -19,7 +19,7 @@ mod tests;
 pub use ball::{Ball, kinetic_energy};
 pub use physics::Physics;
 pub use reference::ReferenceSubstep;
-pub use render::{BallPictures, BallRenderer, Tint};
+pub use render::{BallLook, BallPictures, BallRenderer, Tint};
 pub use settings::{BallSettings, Collisions, Span};
 pub use sim::BallSim;
 pub use verify::BallCheck;

@@ -9,7 +9,7 @@ use crate::grid::{Edges, Point, Rect, Topology};
 use crate::pattern::Mark;
 use crate::util::remedy::Remedy;
 use crate::view::camera::Camera;
-use crate::view::palette::{self, Colour};
+use crate::view::palette::{self, Colour, Palette};
 use crate::view::picture::Raster;
 use crate::{Error, Result};
 
@@ -22,7 +22,11 @@ shared_struct! {
     struct DiscsUniform {
         /// The box's left, top, right and bottom, in the target's pixels.
         walls: [f32; 4],
-        /// [`Tint::SPEED_RAMP`].
+        inside: [f32; 4],
+        outside: [f32; 4],
+        /// Every ball's colour, unless that shows its speed.
+        plain: [f32; 4],
+        /// [`BallLook::speed_ramp`].
         slow: [f32; 4],
         middling: [f32; 4],
         fast: [f32; 4],
@@ -36,7 +40,7 @@ shared_struct! {
         unit: f32,
         /// The target's pixels in one of the box's.
         zoom: f32,
-        /// The speed of the last colour, or 0 if every ball is red.
+        /// The speed of the last colour, or 0 if every ball is plain.
         top_speed: f32,
         padding: u32,
         more_padding: [u32; 2],
@@ -46,16 +50,38 @@ shared_struct! {
 /// What a ball's colour shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Tint {
-    /// Nothing: every ball is red.
+    /// Nothing: every ball has the theme's accent.
     #[default]
-    Red,
-    /// Its speed, from dark blue to yellow.
+    Plain,
     Speed,
+    /// Nothing: every ball is red, in an ivory box, whatever the theme.
+    Red,
 }
 
-impl Tint {
+/// How the balls and their box are coloured.
+#[derive(Clone, Copy, Debug)]
+pub struct BallLook {
+    pub tint: Tint,
+    pub theme: Palette,
+}
+
+impl BallLook {
+    /// The box has its dead colour, and plain balls have its accent.
+    pub fn palette(&self) -> Palette {
+        let mut palette = self.theme;
+        if self.tint == Tint::Red {
+            palette = Palette::LIGHT;
+            palette.dead = [255, 255, 240];
+            palette.accent = [255, 0, 0];
+        }
+        palette
+    }
+
     /// From slow to fast. They differ in lightness as well as hue.
-    pub const SPEED_RAMP: [Colour; 3] = [[33, 51, 140], [204, 64, 115], [255, 191, 26]];
+    pub fn speed_ramp(&self) -> [Colour; 3] {
+        let [_, _, slow, middling, fast] = self.theme.density_ramp();
+        [slow, middling, fast]
+    }
 }
 
 pub fn source(srgb_target: bool) -> ShaderSource {
@@ -79,7 +105,7 @@ impl BoundPipeline {
 }
 
 pub struct BallRenderer {
-    pub tint: Tint,
+    pub look: BallLook,
     /// The speed of the last colour.
     pub top_speed: f64,
     /// Holds a [`DiscsUniform`].
@@ -89,7 +115,7 @@ pub struct BallRenderer {
 }
 
 impl BallRenderer {
-    pub fn new(sim: &BallSim, format: TextureFormat, tint: Tint) -> Result<Self> {
+    pub fn new(sim: &BallSim, format: TextureFormat, look: BallLook) -> Result<Self> {
         let gpu = &sim.gpu;
         let uniform = wait(gpu.uniform(&DiscsUniform::default()))?;
         let source = source(format.is_srgb());
@@ -111,7 +137,7 @@ impl BallRenderer {
         };
         let box_pipeline = bound_pipeline(["cover", "shade_box"], None);
         let disc_pipeline = bound_pipeline(["place_disc", "shade_disc"], Some(instances));
-        Ok(Self { tint, top_speed: sim.top_speed(), uniform, box_pipeline, disc_pipeline })
+        Ok(Self { look, top_speed: sim.top_speed(), uniform, box_pipeline, disc_pipeline })
     }
 
     /// Submits the drawing of what the camera sees, over the whole target.
@@ -147,9 +173,13 @@ impl BallRenderer {
             x: middle.x.clamp(walls.left, walls.right()),
             y: middle.y.clamp(walls.top, walls.bottom()),
         };
-        let [slow, middling, fast] = Tint::SPEED_RAMP.map(palette::in_units);
+        let [slow, middling, fast] = self.look.speed_ramp().map(palette::in_units);
+        let colours = self.look.palette();
         DiscsUniform {
             walls: [left, top, right, bottom],
+            inside: palette::in_units(colours.dead),
+            outside: palette::in_units(colours.outside),
+            plain: palette::in_units(colours.accent),
             slow,
             middling,
             fast,
@@ -159,7 +189,7 @@ impl BallRenderer {
             viewport: [target.width() as f32, target.height() as f32],
             unit: sim.unit() as f32,
             zoom: camera.pixels_a_cell() as f32,
-            top_speed: if self.tint == Tint::Speed { self.top_speed as f32 } else { 0.0 },
+            top_speed: if self.look.tint == Tint::Speed { self.top_speed as f32 } else { 0.0 },
             ..DiscsUniform::default()
         }
     }
@@ -177,7 +207,7 @@ impl BallPictures {
     const MAX_SIDE: u32 = 8192;
 
     /// Renders `region`, at `scale` picture pixels for each pixel of the box.
-    pub fn new(sim: &BallSim, region: Rect, scale: f64, tint: Tint) -> Result<Self> {
+    pub fn new(sim: &BallSim, region: Rect, scale: f64, look: BallLook) -> Result<Self> {
         let size @ [width, height] =
             [region.width, region.height].map(|side| ((side as f64 * scale).round() as u32).max(1));
         let limit = Self::MAX_SIDE.min(sim.gpu.limits.max_texture_dimension_2d);
@@ -194,7 +224,7 @@ impl BallPictures {
         let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC;
         Ok(Self {
             raster: Raster { size, table: None, mark: Mark::WITHOUT_CELLS },
-            renderer: BallRenderer::new(sim, format, tint)?,
+            renderer: BallRenderer::new(sim, format, look)?,
             camera,
             target: wait(sim.gpu.texture(size, format, usage))?,
         })

@@ -6,6 +6,7 @@ use super::world::continue_if;
 use crate::grid::{BigRect, Rect};
 use crate::util::error::refuse;
 use crate::util::format;
+use crate::view::density::Exposure;
 use crate::view::palette::Palette;
 use crate::view::picture::{Animation, PictureSpec, Style};
 use crate::{Error, Result, Simulation};
@@ -22,12 +23,13 @@ pub struct PictureSettings<'a> {
 }
 
 impl PictureSettings<'_> {
-    fn style(&self) -> Result<Style> {
+    fn style(&self, world: &mut Simulation) -> Result<Style> {
         let Some(palette) = Palette::named(self.palette) else {
             let names = Palette::NAMED.map(|(name, _)| name).join(", ");
             refuse!("{} is no palette; they are {names}", format::quoted(self.palette))
         };
-        Ok(Style { scale: self.scale.map(str::parse).transpose()?, palette, grid: true })
+        let scale = self.scale.map(str::parse).transpose()?;
+        Ok(Style { scale, palette, grid: true, exposure: Exposure::suiting(world)? })
     }
 }
 
@@ -72,7 +74,7 @@ fn region(world: &mut Simulation) -> Result<BigRect> {
 
 /// A world as a PNG file.
 pub fn picture(world: &mut Simulation, settings: &PictureSettings) -> Result<Vec<u8>> {
-    let picture = PictureSpec::frame(world.world().space, region(world)?, settings.style()?)?;
+    let picture = PictureSpec::frame(world.world().space, region(world)?, settings.style(world)?)?;
     let mut bytes = Vec::new();
     picture.write_png(world.cells(), &mut bytes)?;
     Ok(bytes)
@@ -92,7 +94,7 @@ pub fn animate(
     settings: &PictureSettings,
     goes_on: &dyn Fn() -> bool,
 ) -> Result<()> {
-    let style = settings.style()?;
+    let style = settings.style(world)?;
     let mut shown = region(world)?;
     frames.visit_each(world, goes_on, |world| {
         shown = region(world)?.including(Some(shown.clone()));

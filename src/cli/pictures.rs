@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use super::flags::one_of;
 use super::note;
 use crate::analysis::SparsePattern;
 use crate::engine::WorldSpec;
@@ -14,6 +15,7 @@ use crate::simulation::fields::count_from_one;
 use crate::simulation::{Simulation, Start};
 use crate::util::error::refuse;
 use crate::util::format;
+use crate::view::density::Exposure;
 use crate::view::palette::Palette;
 use crate::view::picture::{self, PictureSpec, Scale, Style};
 use crate::{Count, Result};
@@ -71,6 +73,9 @@ pub struct PictureFlags {
     /// The window's colours [default: dark]
     #[arg(long, value_parser = palette())]
     palette: Option<Palette>,
+    /// How bright a pixel of many cells is [default: density for a soup or a well-filled grid, and otherwise lit]
+    #[arg(long, value_parser = shading())]
+    shading: Option<Exposure>,
     /// Draw grid lines, from 4 pixels a cell
     #[arg(long)]
     grid: bool,
@@ -103,7 +108,14 @@ fn read_rectangle(text: &str) -> Option<Rect> {
     Some(Rect::new(corner, size.width().into(), size.height().into()))
 }
 
-fn palette() -> impl TypedValueParser<Value = Palette> {
+fn shading() -> impl TypedValueParser<Value = Exposure> {
+    one_of([
+        (Exposure::Lit, "lit", Some("Bright if it has any cell")),
+        (Exposure::ByDensity, "density", Some("The brighter, the more cells it has")),
+    ])
+}
+
+pub fn palette() -> impl TypedValueParser<Value = Palette> {
     PossibleValuesParser::new(Palette::NAMED.map(|(name, _)| name))
         .map(|name| Palette::named(&name).unwrap_or(Palette::DARK))
 }
@@ -111,7 +123,11 @@ fn palette() -> impl TypedValueParser<Value = Palette> {
 impl PictureFlags {
     /// Whether any flag says how a picture is to look.
     pub fn has_style_flags(&self) -> bool {
-        self.region.is_some() || self.scale.is_some() || self.palette.is_some() || self.grid
+        self.region.is_some()
+            || self.scale.is_some()
+            || self.palette.is_some()
+            || self.shading.is_some()
+            || self.grid
     }
 
     /// Makes `core` the default region. On the plane, `world` then means `pattern`.
@@ -123,8 +139,14 @@ impl PictureFlags {
         };
     }
 
+    /// Unless `--shading` was given, its exposure is not yet the one that suits the world.
     fn style(&self) -> Style {
-        Style { scale: self.scale, palette: self.palette.unwrap_or(Palette::DARK), grid: self.grid }
+        Style {
+            scale: self.scale,
+            palette: self.palette.unwrap_or(Palette::DARK),
+            grid: self.grid,
+            exposure: self.shading.unwrap_or(Exposure::Lit),
+        }
     }
 
     fn rect(&self, space: Space, pattern: Option<BigRect>) -> BigRect {
@@ -157,12 +179,12 @@ impl PictureFlags {
             );
             bounds = Some(core);
         }
-        PictureSpec::still(
-            simulation.world().space,
-            self.rect(simulation.world().space, bounds),
-            self.style(),
-        )?
-        .save(simulation.cells(), path)
+        let mut style = self.style();
+        if self.shading.is_none() {
+            style.exposure = Exposure::suiting(simulation)?;
+        }
+        let space = simulation.world().space;
+        PictureSpec::still(space, self.rect(space, bounds), style)?.save(simulation.cells(), path)
     }
 
     /// The animation that is recorded while the run is stepped. That of `--follow` is made afterwards.
@@ -172,6 +194,7 @@ impl PictureFlags {
             path,
             framing: self.region.unwrap_or_default(),
             style: self.style(),
+            chooses_the_exposure: self.shading.is_none(),
             step: self.animation.exact_step(),
             rate: self.animation.rate(),
             has_other_results,

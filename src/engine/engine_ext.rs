@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use super::interface::{Engine, TIME_SLICE};
+use super::reader_ext::CellReaderExt;
 use super::snapshot::{Capture, Snapshot};
 use crate::grid::quadtree::Quadtree;
-use crate::grid::{BigPoint, Cells, Kept};
+use crate::grid::{BigPoint, Cells, Kept, PasteMode, Point, Rect, TreeCells};
 use crate::{Count, Result};
 
 /// More methods for every [`Engine`]. No engine implements or replaces them.
@@ -41,6 +42,49 @@ pub trait EngineExt: Engine {
             tree.write(&far, piece);
             Ok(())
         })
+    }
+
+    /// Lays cells of the world's own layers over it, across edges too.
+    fn paste(&mut self, cells: &Cells, mode: PasteMode) -> Result<()> {
+        let mut result = self.read_around(cells.rect())?;
+        mode.lay(cells, &mut result);
+        self.write_around(&result)
+    }
+
+    /// Lays cells of the world's own layers over it, with their top-left one at `corner`, across edges
+    /// too. The time goes by the cells, and not by the area.
+    fn paste_tree(&mut self, cells: &TreeCells, corner: Point, mut mode: PasteMode) -> Result<()> {
+        let offset = corner.minus(cells.rect.corner());
+        let target = cells.rect.shifted(offset);
+        let pieces = self.world().space.pieces(target);
+        if let Some(tree) = self.tree_mut()? {
+            for (piece, shown_at) in pieces {
+                let source = Rect::new(shown_at.minus(offset), piece.width, piece.height);
+                tree.paste(&cells.tree, source, piece.corner(), mode);
+            }
+            return Ok(());
+        }
+        let occupied = cells.occupied()?;
+        if mode == PasteMode::Copy {
+            self.erase(target)?;
+            mode = PasteMode::Or;
+        }
+        occupied.rects().try_for_each(|rect| self.paste(&cells.read(rect).moved_by(offset), mode))
+    }
+
+    /// Kills the cells of any rectangle, across edges too. The time does not depend on its empty space.
+    fn erase(&mut self, rect: Rect) -> Result<()> {
+        let world = self.world();
+        for (piece, _) in world.space.pieces(rect) {
+            if let Some(tree) = self.tree_mut()? {
+                tree.erase(piece);
+                continue;
+            }
+            for part in self.occupied_within(piece)?.rects() {
+                self.write(&Cells::new(part, world.rule.layers()))?;
+            }
+        }
+        Ok(())
     }
 
     /// A copy of the cells, if the memory has room for one.

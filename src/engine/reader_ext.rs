@@ -3,7 +3,7 @@
 use super::WorldSpec;
 use super::reader::CellReader;
 use crate::grid::quadtree::Quadtree;
-use crate::grid::{BigPoint, BigRect, Cells, Digest, Rect, Region};
+use crate::grid::{BigPoint, BigRect, Cells, Digest, PasteMode, Rect, Region, TreeCells};
 use crate::{Count, Result};
 
 /// More methods for every [`CellReader`]. No engine implements or replaces them.
@@ -29,6 +29,54 @@ pub trait CellReaderExt: CellReader {
             None => self.read_around(rect.shifted(near)),
         };
         Ok(cells?.moved_to(rect.corner()))
+    }
+
+    /// The cells of a rectangle of any size that has no cell twice, across edges too. The time goes by
+    /// the cells, and not by the area.
+    fn read_as_tree(&mut self, rect: Rect) -> Result<TreeCells> {
+        let world = self.world();
+        let mut cells = TreeCells::new(rect, world.rule.layers());
+        for (piece, shown_at) in world.space.pieces(rect) {
+            if !piece.is_small()
+                && let Some(tree) = self.tree()?
+            {
+                cells.tree.paste(tree, piece, shown_at, PasteMode::Or);
+                continue;
+            }
+            for part in self.occupied_within(piece)?.rects() {
+                let read = self.read(part)?.moved_by(shown_at.minus(piece.corner()));
+                cells.tree.write(&BigPoint::ORIGIN, &read);
+                // A grid may be too large for the host's memory.
+                cells.check_size()?;
+            }
+        }
+        Ok(cells)
+    }
+
+    /// The smallest rectangle around the cells that are not dead in a rectangle, which may reach across
+    /// edges.
+    fn bounds_within(&mut self, rect: Rect) -> Result<Option<Rect>> {
+        if self.world().is_unbounded() {
+            return Ok(self.read_as_tree(rect)?.bounds());
+        }
+        let mut bounds = None;
+        for (piece, shown_at) in self.world().space.pieces(rect) {
+            for part in self.occupied_within(piece)?.rects() {
+                if let Some(found) = self.read(part)?.bounds() {
+                    bounds = Some(found.shifted(shown_at.minus(piece.corner())).including(bounds));
+                }
+            }
+        }
+        Ok(bounds)
+    }
+
+    /// A region that has all the cells which are not dead in a rectangle of the world. The rectangle
+    /// must be small, or on a grid.
+    fn occupied_within(&mut self, rect: Rect) -> Result<Region> {
+        if rect.is_small() {
+            return Ok(rect.into());
+        }
+        Ok(Region::covering(self.occupied_rects()?, self.world().space.rect()).clipped(rect))
     }
 
     /// The cells of any rectangle as their neighbours see them. That is what

@@ -216,6 +216,13 @@ impl Rect {
         self.top + self.height
     }
 
+    /// Whether its cells are few enough to be read or written as a whole, in a moment and in little
+    /// memory, wherever it lies.
+    pub fn is_small(self) -> bool {
+        const MAX_AREA: i64 = 1 << 20;
+        self.width.saturating_mul(self.height) <= MAX_AREA
+    }
+
     pub fn contains(self, point: Point) -> bool {
         (self.left..self.right()).contains(&point.x) && (self.top..self.bottom()).contains(&point.y)
     }

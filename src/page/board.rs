@@ -9,6 +9,7 @@ use crate::session::Session;
 use crate::simulation::{Revision, SaveData, Simulation, Start};
 use crate::util::format;
 use crate::util::remedy::Remedy;
+use crate::view::density::Exposure;
 use crate::view::picture::Ages;
 use crate::{Count, Error, Result};
 
@@ -150,6 +151,11 @@ impl Board {
             Some(grid) => Ok(grid.size.rect().into()),
             None => Ok(self.bounds()?.unwrap_or(Rect::centred(1, 1).into())),
         }
+    }
+
+    pub fn exposure(&mut self) -> Result<Exposure> {
+        let is_a_soup = self.simulation().seed().is_some();
+        Ok(Exposure::usual(self.world().space, is_a_soup, &self.population()?, self.bounds()?))
     }
 
     /// A copy of the cells, to be identified while the board goes on.

@@ -52,7 +52,8 @@ fn cells_in_file(board: &mut Board, format: FileFormat) -> Result<u64> {
 pub fn png(board: &mut Board) -> Result<Vec<u8>> {
     let space = board.world().space;
     let margin = if space.is_unbounded() { PICTURE_MARGIN } else { 0 };
-    let style = Style { scale: None, palette: Palette::DARK, grid: true };
+    let style =
+        Style { scale: None, palette: Palette::DARK, grid: true, exposure: board.exposure()? };
     let spec = PictureSpec::still(space, board.extent()?.grown(margin), style)?;
     let mut bytes = Vec::new();
     spec.write_png(board.cells(), &mut bytes)?;
@@ -63,7 +64,7 @@ pub fn png(board: &mut Board) -> Result<Vec<u8>> {
 pub fn thumbnail(pattern: &Entry, rule_access: RuleAccess) -> Result<Vec<u8>> {
     let start = Setup { rule_access, ..Setup::new() }.built_in(pattern.name).start()?;
     let mut life = Simulation::selected(start, &EngineSelector::cpu())?;
-    let spec = PictureSpec::thumbnail(life.cells(), Palette::DARK, THUMBNAIL_SIDE)?;
+    let spec = PictureSpec::thumbnail(&mut life, Palette::DARK, THUMBNAIL_SIDE)?;
     let mut bytes = Vec::new();
     spec.write_png(life.cells(), &mut bytes)?;
     Ok(bytes)

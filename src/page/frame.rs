@@ -21,8 +21,6 @@ const MAX_PIXELS: u32 = 1 << 22;
 const MAX_COORDINATE: u64 = 1 << 53;
 /// The most cells in a view that gets neighbour counts.
 const MAX_CELLS_WITH_COUNTS: usize = 1 << 15;
-/// A soup counts as sparse if fewer than one in this many of its cells are alive. Ash has 1 in 35.
-const SPARSE_BELOW_ONE_IN: f64 = 100.0;
 
 /// Draws a frame's pixels on a host's own canvas, if it can, and says whether it has.
 pub type Painter<'a> = &'a mut dyn FnMut(&mut Board, Blocks, Exposure) -> Result<bool>;
@@ -108,7 +106,7 @@ impl BoardFrame {
         // Counting adds the present generation to the graph, so it comes before the graph is read.
         let population = board.population()?;
         let bounds = board.bounds()?;
-        let exposure = exposure(board)?;
+        let exposure = board.exposure()?;
         // A canvas keeps its picture only until the next wait for the GPU, so the pixels come last.
         let (place, shades) = pixels(board, options, exposure, painter)?;
 
@@ -176,14 +174,6 @@ fn pixels(
     let (cells, ages) = board.cells_and_ages();
     let shading = Shading { ages: options.ages_in().map(|_| ages), wraps: false, exposure };
     Ok((place, shading.sample_in_colour(cells, &blocks)?))
-}
-
-/// A soup is shown by its density, unless it is sparse. Any other board is lit.
-fn exposure(board: &mut Board) -> Result<Exposure> {
-    let [_, _, width, height] = rect_for_script(&board.extent()?);
-    let is_dense = board.population()?.to_f64() * SPARSE_BELOW_ONE_IN >= width * height;
-    let is_soup = board.simulation().seed().is_some();
-    Ok(if is_soup && is_dense { Exposure::ByDensity } else { Exposure::Lit })
 }
 
 /// An array for each cell that has a count: `[x, y, neighbours, isAlive, willLive, diesOfAge]`.

@@ -1,5 +1,7 @@
 //! The input to the pattern writers.
 
+use std::sync::Arc;
+
 use super::{Format, Metadata};
 use crate::grid::quadtree::Quadtree;
 use crate::grid::{BigPoint, Cells, Rect, Region};
@@ -13,6 +15,8 @@ const MAX_PLAINTEXT_AREA: f64 = (1u64 << 36) as f64;
 /// A world to be written to a file.
 pub struct Export<'a> {
     pub rule: RuleText,
+    /// The `.rule` file that is to be written after the cells, if any.
+    pub rule_file: Option<Arc<str>>,
     pub generation: Count,
     pub metadata: &'a Metadata,
     /// Every cell outside it is dead. The file's bounds are its bounds.
@@ -31,7 +35,7 @@ pub struct Export<'a> {
 impl Export<'_> {
     /// Writes the rule's `.rule` file, if it has one, with this before each line.
     pub(super) fn write_rule_text(&self, out: &mut dyn std::io::Write, prefix: &str) -> Result<()> {
-        let text = self.rule.rule.file_text().unwrap_or_default();
+        let text = self.rule_file.as_deref().unwrap_or_default();
         let mut lines = text.lines();
         Ok(lines.try_for_each(|line| writeln!(out, "{prefix}{line}"))?)
     }

@@ -166,7 +166,7 @@ pub const ENTRIES: &[Entry] = &[
     entry("schick-engine", ship(12, [6, 0]), "A flickering tail, towed by two lightweight ships.",
         "bo2bo$o$o3bo$4o9b2o$6b3o5b2o$6b2ob2o6b3o$6b3o5b2o$4o9b2o$o3bo$o$bo2bo").by("Paul Schick, 1972"),
 
-    entry("gosper-gun", PatternKind::Gun { period: 30 }, "The first pattern shown to grow for ever.",
+    entry("gosper-gun", PatternKind::Gun { period: 30 }, "A glider gun, and the first pattern shown to grow for ever.",
         "24bo$22bobo$12b2o6b2o12b2o$11bo3bo4b2o12b2o$2o8bo5bo3b2o$2o8bo3bob2o4bobo$10bo5bo7bo$11bo3bo$12b2o")
         .by("Bill Gosper, 1970"),
     entry("simkin-gun", PatternKind::Gun { period: 120 }, "Fires gliders from a loop of little more than blocks.",
@@ -177,7 +177,7 @@ pub const ENTRIES: &[Entry] = &[
         "3bo$4bo$o3bo$b4o4$o$b2o$2bo$2bo$bo3$3bo$4bo$o3bo$b4o").by("Bill Gosper, 1971"),
     entry("blinker-puffer", PatternKind::Puffer { period: 8 }, "Lays a neat row of blinkers.",
         "3bo$bo3bo$o$o4bo$5o4$b2o$2ob3o$b4o$2b2o2$5b2o$3bo4bo$2bo$2bo5bo$2b6o").by("Robert Wainwright, 1984"),
-    entry("space-rake", PatternKind::Puffer { period: 20 }, "A gun that flies.",
+    entry("space-rake", PatternKind::Puffer { period: 20 }, "A glider gun that flies.",
         "11b2o5b4o$9b2ob2o3bo3bo$9b4o8bo$10b2o5bo2bo2$8bo$7b2o8b2o$6bo9bo2bo$7b5o4bo2bo$8b4o3b2ob2o$11bo4b2o4$\
          18b4o$o2bo13bo3bo$4bo16bo$o3bo12bo2bo$b4o"),
 

@@ -1,40 +1,35 @@
-//! A piece of a world, as the clipboard holds it.
+//! A piece of a world, as the clipboard holds it. It costs by its cells, and not by its area.
 
 use std::sync::Arc;
 
-use super::edit::valid_states;
-use crate::engine::cpu::CpuEngine;
-use crate::engine::{CellReader, CellReaderExt, Engine, EngineExt, GridSpec};
-use crate::grid::{BigPoint, Cell, Cells, Edges, Point, Rect, Size, Space};
-use crate::pattern::{Canvas, Export, Format, Metadata, Pattern, Source};
+use super::edit::Edit;
+use crate::engine::plane::{AlgorithmChoice, PlaneBackend};
+use crate::engine::{Backend, CellReader, CellReaderExt, EngineExt, WorldSpec};
+use crate::grid::{BigPoint, Cells, Kept, PasteMode, Point, Rect, Region, Space, TreeCells, Turn};
+use crate::pattern::{Export, Format, Metadata, Pattern, Source};
 use crate::rule::{Rule, RuleAccess, RuleText};
 use crate::util::error::refuse;
-use crate::{Count, Error, Result};
+use crate::{Count, Result};
 
-/// A way to turn or mirror cells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Turn {
-    Clockwise,
-    Anticlockwise,
-    LeftRight,
-    UpDown,
-}
+/// RLE takes time for each square of 2^`SQUARE_LEVEL` cells a side that has any. With more than
+/// `MAX_RLE_SQUARES` of those, a clip is written as macrocell, which has each different square once.
+const SQUARE_LEVEL: u32 = 7;
+const MAX_RLE_SQUARES: u64 = 8192;
 
-/// Cells whose top-left corner is (0, 0), and the rule that they are meant for.
-#[derive(Clone, Debug, PartialEq)]
+/// A rectangle of cells with no ages, and the rule that they are meant for. It has no place of its own.
+#[derive(Clone, Debug)]
 pub struct Clip {
-    pub cells: Arc<Cells>,
+    cells: Arc<TreeCells>,
+    /// The cells of a small clip once more, from (0, 0). All its pastes share them, and they need no
+    /// tree of the world.
+    small: Option<Arc<Cells>>,
     pub rule: Option<Rule>,
 }
 
 impl Clip {
-    /// The most cells that a clip's rectangle may have: 8192².
-    const MAX_AREA: i64 = 1 << 26;
-    /// A clip counts as at least this tall, which limits the width of a thin one.
-    const LEAST_COUNTED_HEIGHT: i64 = 64;
-
-    pub fn new(cells: Cells, rule: Option<Rule>) -> Self {
-        Self { cells: cells.moved_to(Point::default()).into(), rule }
+    pub fn new(cells: TreeCells, rule: Option<Rule>) -> Self {
+        let whole = || cells.read(cells.rect).moved_to(Point::default()).into();
+        Self { small: cells.rect.is_small().then(whole), cells: cells.into(), rule }
     }
 
     /// Reads a pattern in any format, with any prose around it, to be pasted under `host`.
@@ -42,57 +37,62 @@ impl Clip {
         Self::read(Source::memory("the clipboard", text.as_bytes()), host, rules)
     }
 
-    /// Reads a pattern file, to be pasted under `host`. A History or Super pattern loses its markings
-    /// unless `host` has them too.
+    /// Reads a pattern file, to be pasted under `host`.
     pub fn read(source: Source, host: Rule, rules: &RuleAccess) -> Result<Self> {
         let mut pattern = Pattern::open(source, Some(host))?;
-        let mut rule = pattern.rule(&pattern.finder(rules.finder().knowing(host)))?;
+        let rule = pattern.rule(&pattern.finder(rules.finder().knowing(host)))?;
         pattern.fit_states(rule.unwrap_or(host))?;
-        if let Some(marked) = rule.filter(|own| own.has_markings() && !host.has_markings()) {
-            pattern.drop_markings();
-            rule = Some(marked.without_markings());
-        }
         let own_rule = rule.unwrap_or(host.without_max_age());
         pattern.check_near()?;
-        let Some(bounds) = pattern.bounds() else { refuse!("the pattern has no cells") };
-        Self::check_size(bounds)?;
-        let mut canvas = ClipCanvas(Cells::new(bounds, own_rule.layers()));
-        pattern.paint(&mut canvas)?;
-        Ok(Self::new(canvas.0, rule))
+        let tree = pattern.tree(own_rule.layers(), &BigPoint::ORIGIN)?;
+        let Some(cells) = TreeCells::around(tree) else { refuse!("the pattern has no cells") };
+        Ok(Self::new(cells, rule))
     }
 
     /// Copies a rectangle of a world, which may reach across its edges.
     pub fn copy(engine: &mut dyn CellReader, rect: Rect) -> Result<Self> {
-        Self::check_size(rect)?;
-        let rule = Some(engine.world().rule.without_max_age());
-        Ok(Self::new(engine.read_around(rect)?, rule))
-    }
-
-    /// Refuses a rectangle that is too large for a clip.
-    pub(super) fn check_size(rect: Rect) -> Result<()> {
-        let height = rect.height.max(Self::LEAST_COUNTED_HEIGHT);
-        if rect.width.saturating_mul(height) <= Self::MAX_AREA {
-            return Ok(());
+        let rule = engine.world().rule;
+        let ageless = rule.without_max_age();
+        let mut cells = engine.read_as_tree(rect)?;
+        cells.check_size()?;
+        if ageless != rule {
+            cells = cells.converted(Kept::States(rule.states()), ageless.layers());
         }
-        Err(Error::Limit(format!(
-            "{}x{} cells are past the limit of 8192x8192 for copying, pasting and moving; use a file",
-            rect.width, rect.height
-        )))
+        Ok(Self::new(cells, Some(ageless)))
     }
 
-    /// The clip as RLE.
-    pub fn text(&self) -> Result<String> {
+    pub fn cells(&self) -> &TreeCells {
+        &self.cells
+    }
+
+    /// The clip as RLE, or as macrocell if it has very many cells. The text of its rule follows, unless
+    /// the name is enough for `rules` to find that rule.
+    pub fn text(&self, rules: &RuleAccess) -> Result<String> {
+        let TreeCells { rect, tree } = &*self.cells;
+        let rule = self.rule.unwrap_or_default();
+        let is_found_by_name =
+            || rules.finder().rule(&rule.to_string()).is_ok_and(|found| found.acts_as(&rule));
+        let is_rle = tree.count_occupied(SQUARE_LEVEL) <= MAX_RLE_SQUARES;
         let mut export = Export {
-            rule: RuleText { rule: self.rule.unwrap_or_default(), grid: None },
+            rule: RuleText { rule, grid: None },
+            rule_file: rule.file_text().filter(|_| !is_found_by_name()),
             generation: Count::ZERO,
             metadata: &Metadata::default(),
-            region: self.cells.rect().into(),
+            region: Region::default(),
             origin: BigPoint::ORIGIN,
-            tree: None,
-            read: &mut |band| Ok(self.cells.cropped(band)),
+            tree: Some(tree),
+            read: &mut |band| Ok(self.cells.read(band)),
             apgcode: None,
         };
         let mut text = Vec::new();
+        if !is_rle {
+            export.write(Format::Macrocell, &mut text)?;
+            return Ok(String::from_utf8_lossy(&text).into());
+        }
+        // With two opposite corners in the region, the RLE is as large as the clip.
+        let last = Point { x: rect.right() - 1, y: rect.bottom() - 1 };
+        let corners = [rect.corner(), last].map(|corner| Rect::new(corner, 1, 1));
+        export.region = Region::covering(self.cells.occupied()?.rects().chain(corners), *rect);
         export.write(Format::Rle, &mut text)?;
         // The first line gives only the position, and a clip has none.
         let text = String::from_utf8_lossy(&text);
@@ -101,21 +101,34 @@ impl Clip {
     }
 
     pub fn turned(&self, turn: Turn) -> Self {
-        let Rect { width, height, .. } = self.cells.rect();
-        let is_quarter = matches!(turn, Turn::Clockwise | Turn::Anticlockwise);
-        let rect =
-            if is_quarter { Rect::new(Point::default(), height, width) } else { self.cells.rect() };
-        let mut cells = Cells::new(rect, self.cells.layers());
-        for (Point { x, y }, cell) in self.cells.occupied() {
-            let (x, y) = match turn {
-                Turn::Clockwise => (height - 1 - y, x),
-                Turn::Anticlockwise => (y, width - 1 - x),
-                Turn::LeftRight => (width - 1 - x, y),
-                Turn::UpDown => (x, height - 1 - y),
-            };
-            cells.set(Point { x, y }, cell);
+        Self::new(self.cells.turned(turn), self.rule)
+    }
+
+    /// The clip as a world of this rule would have it. States that the rule lacks are left out, and a
+    /// History or Super pattern is just its live cells unless the rule has markings too.
+    pub fn under(&self, rule: Rule) -> Self {
+        let has_its_layers = self.cells.tree.store.layers() == rule.layers();
+        if has_its_layers && self.rule == Some(rule) {
+            return self.clone();
         }
-        Self::new(cells, self.rule)
+        let drops_markings =
+            self.rule.is_some_and(|own| own.has_markings()) && !rule.has_markings();
+        let kept = if drops_markings { Kept::OddStates } else { Kept::States(rule.states()) };
+        let mut cells = self.cells.converted(kept, rule.layers());
+        if drops_markings {
+            // Markings may reach far past the live cells.
+            cells.rect = cells.bounds().unwrap_or(cells.rect);
+        }
+        Self::new(cells, Some(rule))
+    }
+
+    /// The edit that lays it over a world that it is [under](Clip::under), with its top-left cell at
+    /// `corner`.
+    pub(super) fn paste_edit(&self, corner: Point, mode: PasteMode) -> Edit {
+        match &self.small {
+            Some(cells) => Edit::Paste(cells.clone(), corner, mode),
+            None => Edit::PasteTree(self.cells.clone(), corner, mode),
+        }
     }
 
     /// Refuses a rule under which no part of a world can be stepped on its own.
@@ -127,33 +140,28 @@ impl Clip {
     }
 
     /// Its cells after one generation in empty space, in a rectangle that is wider by the rule's range.
-    pub(super) fn next_cells(&self, rule: Rule) -> Result<Cells> {
+    pub(super) fn next_cells(&self, rule: Rule) -> Result<TreeCells> {
         Self::check_rule(rule)?;
         let rule = rule.without_max_age();
-        let rect = self.cells.rect().grown(rule.range().into());
-        let size = Size::checked(rect.width as u64, rect.height as u64)?;
-        let mut engine = CpuEngine::new(GridSpec::new(size, Edges::Dead, rule))?;
-        let mut cells = Cells::new(rect, rule.layers());
-        for (at, state) in valid_states(&self.cells, rule) {
-            cells.set(at, Cell::from_state(state));
-        }
-        engine.write(&cells.moved_to(size.rect().corner()))?;
+        let cells = self.under(rule).cells;
+        let backend = PlaneBackend { algorithm: AlgorithmChoice::Auto(None), memory: None };
+        let mut engine = backend.engine(WorldSpec { space: Space::Plane, rule })?;
+        engine.paste_tree(&cells, cells.rect.corner(), PasteMode::Or)?;
         engine.step(1)?;
-        Ok(engine.read(size.rect())?.moved_to(rect.corner()))
+        engine.read_as_tree(cells.rect.grown(rule.range().into()))
     }
 
     /// Its next generation, without any empty border.
     pub fn stepped(&self, rule: Rule) -> Result<Self> {
-        let next = self.next_cells(rule)?;
-        let Some(bounds) = next.bounds() else {
+        let Some(next) = TreeCells::around(self.next_cells(rule)?.tree) else {
             refuse!("the pattern dies out in the next generation")
         };
-        Ok(Self::new(next.cropped(bounds), self.rule))
+        Ok(Self::new(next, Some(rule.without_max_age())))
     }
 
     /// Its rectangle when its middle is at this cell.
     pub fn rect_at(&self, middle: Point) -> Rect {
-        Rect::centred(self.cells.rect().width, self.cells.rect().height).shifted(middle)
+        Rect::centred(self.cells.rect.width, self.cells.rect.height).shifted(middle)
     }
 
     /// Refuses a place at which some of a clip would be lost.
@@ -168,16 +176,6 @@ impl Clip {
         if !space.covers(rect) {
             refuse!("the pattern would reach past the edge of the world");
         }
-        Ok(())
-    }
-}
-
-/// Takes the cells of a pattern that is being read.
-struct ClipCanvas(Cells);
-
-impl Canvas for ClipCanvas {
-    fn put(&mut self, at: Point, which: u64, state: u8) -> Result<()> {
-        self.0.set_many(at, which, Cell::from_state(state));
         Ok(())
     }
 }

@@ -1,36 +1,24 @@
-//! The changes that a user can make to the cells. Each is small enough for one time slice, and
-//! gives the same result whenever it is made again.
+//! The changes that a user can make to the cells. Each is made in one go, and gives the same result
+//! whenever it is made again.
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use crate::Result;
-use crate::engine::CellReaderExt;
-use crate::grid::{Cell, Cells, Fill, Point, Rect, Size, Soup, Space};
-use crate::rule::Rule;
+use crate::engine::{CellReader, CellReaderExt, EngineExt};
+use crate::grid::{Cell, Cells, Fill, Kept, PasteMode, Point, Rect, Size, Soup, Space, TreeCells};
 use crate::simulation::Simulation;
-
-/// What pasted cells do to those under them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum PasteMode {
-    /// Dead pasted cells leave the world as it is.
-    #[default]
-    Or,
-    /// Dead cells are pasted too.
-    Copy,
-    /// Where a pasted cell has the same state as the one under it, the cell dies.
-    Xor,
-}
 
 #[derive(Clone, Debug)]
 pub enum Edit {
     /// Sets the cells on a line, with both of its ends.
     Line { from: Point, to: Point, cell: Cell },
-    /// Lays cells over the world, with their corner at this point.
+    /// Lays a small rectangle over the world, with its corner at this point. States that the rule lacks
+    /// are left out.
     Paste(Arc<Cells>, Point, PasteMode),
-    /// Puts back cells that were read from the world, with their ages.
+    /// Lays a rectangle of any size over the world, with its corner at this point. Its cells are laid as
+    /// they are, so they must be the rule's.
+    PasteTree(Arc<TreeCells>, Point, PasteMode),
+    /// Puts back a small rectangle that was read from the world, with its cells' ages.
     Restore(Cells),
     /// Steps the cells outside a rectangle as if it were empty. The generation stays the same.
     StepOutside(Rect),
@@ -41,12 +29,24 @@ pub enum Edit {
 }
 
 impl Edit {
+    /// The edit that would put back the cells that a rectangle has now.
+    pub fn restoring(world: &mut dyn CellReader, rect: Rect) -> Result<Self> {
+        Ok(if rect.is_small() {
+            Self::Restore(world.read_around(rect)?)
+        } else {
+            Self::PasteTree(world.read_as_tree(rect)?.into(), rect.corner(), PasteMode::Copy)
+        })
+    }
+
     /// The rectangle that it may change, which on a torus may reach over the seam.
     pub fn rect(&self) -> Rect {
         match self {
             Self::Line { from, to, .. } => Rect::between(*from, *to),
             Self::Paste(cells, corner, _) => {
                 Rect::new(*corner, cells.rect().width, cells.rect().height)
+            }
+            Self::PasteTree(cells, corner, _) => {
+                Rect::new(*corner, cells.rect.width, cells.rect.height)
             }
             Self::Restore(cells) => cells.rect(),
             Self::StepOutside(_) => Space::Plane.rect(),
@@ -61,7 +61,14 @@ impl Edit {
                 line(from, to).for_each(|at| cells.set(at, cell));
                 simulation.write(&cells)
             }
-            Self::Paste(ref pasted, _, mode) => paste(simulation, pasted, self.rect(), mode),
+            Self::Paste(ref cells, corner, mode) => {
+                let rule = simulation.rule();
+                let cells = Kept::States(rule.states()).of(cells, rule.layers());
+                simulation.engine_to_change().paste(&cells.moved_to(corner), mode)
+            }
+            Self::PasteTree(ref cells, corner, mode) => {
+                simulation.engine_to_change().paste_tree(cells, corner, mode)
+            }
             Self::Restore(ref cells) => simulation.write(cells),
             Self::StepOutside(rect) => step_outside(simulation, rect),
             Self::Fill { band, density, seed } => {
@@ -70,40 +77,17 @@ impl Edit {
                 let cells = soup.cells(size.rect(), simulation.rule().layers());
                 simulation.write(&cells.moved_to(band.corner()))
             }
-            Self::Erase(rect) => simulation.erase(rect),
+            Self::Erase(rect) => simulation.engine_to_change().erase(rect),
         }
     }
 }
 
-/// Lays cells whose corner is (0, 0) over a rectangle of their size.
-fn paste(simulation: &mut Simulation, pasted: &Cells, rect: Rect, mode: PasteMode) -> Result<()> {
-    let rule = simulation.rule();
-    let mut cells = match mode {
-        PasteMode::Copy => Cells::new(rect, rule.layers()),
-        PasteMode::Or | PasteMode::Xor => simulation.cells().read_around(rect)?,
-    };
-    for (at, state) in valid_states(pasted, rule) {
-        let at = Point { x: rect.left + at.x, y: rect.top + at.y };
-        let cancels = mode == PasteMode::Xor && cells.get(at).state() == state;
-        cells.set(at, if cancels { Cell::DEAD } else { Cell::from_state(state) });
-    }
-    simulation.write(&cells)
-}
-
 /// Takes a rectangle's cells out, steps the world, and lays them back over whatever was born there.
 fn step_outside(simulation: &mut Simulation, rect: Rect) -> Result<()> {
-    let inside = simulation.cells().read_around(rect)?;
-    simulation.write(&Cells::new(rect, simulation.rule().layers()))?;
+    let inside = simulation.cells().read_as_tree(rect)?;
+    simulation.engine_to_change().erase(rect)?;
     simulation.step_in_place()?;
-    let mut cells = simulation.cells().read_around(rect)?;
-    inside.occupied().for_each(|(at, cell)| cells.set(at, cell));
-    simulation.write(&cells)
-}
-
-/// The place and the state of each occupied cell, leaving out any state that the rule lacks.
-pub fn valid_states(cells: &Cells, rule: Rule) -> impl Iterator<Item = (Point, u8)> {
-    let states = cells.occupied().map(|(at, cell)| (at, cell.state()));
-    states.filter(move |&(_, state)| u16::from(state) < rule.states())
+    simulation.engine_to_change().paste_tree(&inside, rect.corner(), PasteMode::Or)
 }
 
 /// The cells of a straight line, with both of its ends and no gaps.

@@ -1,10 +1,11 @@
 //! A session's pen, and pasting.
 
 use super::clip::Clip;
-use super::edit::{self, Edit, PasteMode};
+use super::edit::{self, Edit};
 use super::state::{Session, Stroke};
 use crate::engine::CellReaderExt;
-use crate::grid::{Cell, Point, Rect, Space};
+use crate::grid::{Cell, PasteMode, Point, Rect, Space};
+use crate::rule::Rule;
 use crate::util::error::refuse;
 use crate::{Error, Result};
 
@@ -14,6 +15,13 @@ const LONGEST_PIECE: u32 = 256;
 
 pub fn too_far_to_edit() -> Error {
     Error::Limit("cells can be edited within 2^60 of the centre".into())
+}
+
+/// The state that is so many places after another, among a rule's states from 1 up. It goes round at
+/// the ends.
+pub fn state_beside(state: u8, places: i32, rule: Rule) -> u8 {
+    let choices = i32::from(rule.states()) - 1;
+    (i32::from(state) - 1 + places).rem_euclid(choices) as u8 + 1
 }
 
 impl Session {
@@ -31,6 +39,20 @@ impl Session {
         Ok(())
     }
 
+    /// Moves the pen to a later state, or to an earlier one if `places` is negative. It goes round past
+    /// the last, and skips state 0.
+    pub fn move_pen(&mut self, places: i32) {
+        self.pen = state_beside(self.pen, places, self.simulation().rule());
+    }
+
+    pub fn state_at(&mut self, at: Point) -> Result<u8> {
+        if !Space::Plane.rect().contains(at) {
+            return Err(too_far_to_edit());
+        }
+        self.finish_seeking()?;
+        Ok(self.cells().read_around(Rect::new(at, 1, 1))?.get(at).state())
+    }
+
     /// Draws or erases one cell, as [`Session::begin_stroke`] does.
     pub fn toggle_cell(&mut self, at: Point) -> Result<()> {
         let world = self.simulation().world();
@@ -43,11 +65,7 @@ impl Session {
     /// Puts the pen down. It draws `ink`, if that is given, and otherwise what suits the cell there.
     pub fn begin_stroke(&mut self, at: Point, ink: Option<Cell>) -> Result<()> {
         self.stroke = None;
-        if !Space::Plane.rect().contains(at) {
-            return Err(too_far_to_edit());
-        }
-        self.finish_seeking()?;
-        let state = self.cells().read_around(Rect::new(at, 1, 1))?.get(at).state();
+        let state = self.state_at(at)?;
         let ink = ink.unwrap_or(self.ink_over(state));
         self.begin_edit();
         self.stroke = Some(Stroke { at, ink });
@@ -79,10 +97,11 @@ impl Session {
 
     /// Lays a clip over the world, with its middle at this cell.
     pub fn paste(&mut self, clip: Clip, middle: Point, mode: PasteMode) -> Result<()> {
+        let clip = clip.under(self.simulation().rule());
         let rect = clip.rect_at(middle);
         Clip::check_place(self.simulation().world().space, rect)?;
         self.begin_edit();
-        self.push_edit(Edit::Paste(clip.cells, rect.corner(), mode));
+        self.push_edit(clip.paste_edit(rect.corner(), mode));
         Ok(())
     }
 }

@@ -22,6 +22,7 @@ mod rewinding;
 mod running;
 mod saving;
 mod selection;
+mod speed;
 mod speedometer;
 mod state;
 mod timeline;
@@ -29,15 +30,18 @@ mod undo;
 mod undo_step;
 
 #[cfg(test)]
+mod clip_tests;
+#[cfg(test)]
 mod tests;
 
 pub use autosave::{AutosaveFolder, Autosaved, AvailableAutosaves, ClosingSession};
-pub use clip::{Clip, Turn};
-pub use edit::{PasteMode, line};
-pub use editing::too_far_to_edit;
+pub use clip::Clip;
+pub use edit::line;
+pub use editing::{state_beside, too_far_to_edit};
 pub use neighbour_counts::{NeighbourCount, neighbour_counts};
-pub use pace::{Pace, SPEEDS};
+pub use pace::Pace;
 pub use population_series::{GraphPoint, PopulationCount, PopulationSeries, Sampling};
 pub use saving::{GenerationToSave, SaveJob, SaveOutcome};
+pub use speed::{DEFAULT_LONG_STEP, SPEEDS, Speed};
 pub use speedometer::Speedometer;
 pub use state::Session;

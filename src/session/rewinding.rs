@@ -36,7 +36,7 @@ impl Session {
         self.jump_to(self.generation().saturating_sub(&1.into()));
     }
 
-    /// Goes to the first generation, and takes the later edits off the timeline.
+    /// Goes to the first generation, and takes all that came after it off the timeline.
     pub fn reset(&mut self) {
         let mut step = self.undo_step();
         self.rewind_to(Count::ZERO);
@@ -44,6 +44,7 @@ impl Session {
             step.replaced = Some(Replaced::Tail(self.timeline.cut()));
             self.count_edit();
         }
+        self.timeline.log.furthest = self.generation();
         self.push_undo(step);
     }
 }

@@ -1,11 +1,11 @@
 //! The selection, and what can be done to the cells inside it and outside it.
 
-use super::clip::{Clip, Turn};
-use super::edit::{Edit, PasteMode};
+use super::clip::Clip;
+use super::edit::Edit;
 use super::editing::too_far_to_edit;
 use super::state::{LiftedSelection, Session};
 use crate::engine::CellReaderExt;
-use crate::grid::{Point, Rect};
+use crate::grid::{PasteMode, Point, Rect, TreeCells, Turn};
 use crate::util::error::refuse;
 use crate::{Error, Result};
 
@@ -48,18 +48,7 @@ impl Session {
     pub fn shrink_selection(&mut self) -> Result<()> {
         self.finish_seeking()?;
         let rect = self.selected()?;
-        let occupied = self.cells().occupied_rects()?;
-        let mut bounds = None;
-        // A selection over a seam is several pieces of the grid, each with its corner in the selection.
-        for (piece, corner) in self.simulation().world().space.pieces(rect) {
-            let offset = Point { x: corner.x - piece.left, y: corner.y - piece.top };
-            let occupied_parts = occupied.iter().filter_map(|rect| rect.intersection(piece));
-            for band in occupied_parts.flat_map(Rect::bands) {
-                if let Some(found) = self.cells().read(band)?.bounds() {
-                    bounds = Some(found.shifted(offset).including(bounds));
-                }
-            }
-        }
+        let bounds = self.cells().bounds_within(rect)?;
         if bounds.is_none() {
             refuse!("the selection has no cells");
         }
@@ -137,18 +126,24 @@ impl Session {
     pub fn step_inside(&mut self) -> Result<()> {
         let world = self.simulation().world();
         self.transform(SelectionChange::TurnOrStep, |clip, old| {
-            let next = clip.next_cells(world.rule)?.moved_by(old.corner());
-            let rect = world.space.clip_to_one_copy(old.including(next.bounds())).unwrap_or(old);
-            Ok((Clip::new(next.cropped(rect), clip.rule), rect.corner()))
+            let next = clip.next_cells(world.rule)?;
+            let to_the_world = old.corner().minus(clip.cells().rect.corner());
+            let bounds = next.bounds().map(|bounds| bounds.shifted(to_the_world));
+            let rect = world.space.clip_to_one_copy(old.including(bounds)).unwrap_or(old);
+            let mut kept = TreeCells::new(rect, next.tree.store.layers());
+            let source = rect.shifted(to_the_world.negated());
+            kept.tree.paste(&next.tree, source, rect.corner(), PasteMode::Or);
+            Ok((Clip::new(kept, Some(world.rule.without_max_age())), rect.corner()))
         })
     }
 
     /// Steps the other cells once, as if the selection were empty.
     pub fn step_outside(&mut self) -> Result<()> {
         let rect = self.selected()?;
-        Clip::check_size(rect)?;
         Clip::check_rule(self.simulation().rule())?;
         self.pause();
+        // An edit in the log must not fail, so a selection that is too large is refused now.
+        self.copy()?;
         self.begin_edit();
         self.push_edit(Edit::StepOutside(rect));
         Ok(())
@@ -170,7 +165,8 @@ impl Session {
             None => self.copy()?,
         };
         let (clip, corner) = change(clip, old)?;
-        let new = clip.cells.rect().shifted(corner);
+        let clip = clip.under(self.simulation().rule());
+        let new = Rect::new(corner, clip.cells().rect.width, clip.cells().rect.height);
         Clip::check_place(self.simulation().world().space, new)?;
 
         let lifted = self.lifted.take();
@@ -180,16 +176,16 @@ impl Session {
             self.begin_edit();
         }
         match lifted {
-            Some(lifted) => self.push_edit(Edit::Restore(lifted.covered)),
+            Some(lifted) => self.push_edit(lifted.uncover),
             None => self.push_erase(old),
         }
         // If this fails, the cells are still put down, so that they are not lost.
-        let covered = self.finish_seeking().and_then(|()| self.cells().read_around(new));
-        self.push_edit(Edit::Paste(clip.cells.clone(), corner, PasteMode::Or));
+        let uncover = self.seek_to_the_end().and_then(|()| Edit::restoring(self.cells(), new));
+        self.push_edit(clip.paste_edit(corner, PasteMode::Or));
         self.selection = Some(new);
         self.lifted = Some(LiftedSelection {
             clip,
-            covered: covered?,
+            uncover: uncover?,
             moment: self.timeline.present(),
             was_moved: is_a_move,
         });

@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use super::autosave::autosaver::Autosaver;
 use super::clip::Clip;
+use super::edit::Edit;
 use super::edit_log::Moment;
 use super::pace::Pace;
 use super::population_series::{PopulationSeries, SampleSchedule, Sampling};
 use super::timeline::Timeline;
 use super::undo_step::UndoStep;
 use crate::engine::{Backend, CellReader, CellReaderExt, EngineSelector, TIME_SLICE};
-use crate::grid::{Cell, Cells, Point, Rect};
+use crate::grid::{Cell, Point, Rect};
 use crate::pattern::Metadata;
 use crate::simulation::{OwnFile, SaveData, Simulation, WorldCopy};
 use crate::util::error::refuse;
@@ -38,9 +39,9 @@ pub struct Session {
     pub(super) metadata: Arc<Metadata>,
 
     pub pace: Pace,
-    /// The generations of a counted run that is under way. It keeps to the pace if that is running,
-    /// and otherwise goes flat out.
-    pub(super) counted_run: Option<RangeInclusive<Count>>,
+    /// A counted run that is under way. It keeps to the pace if that is running, and otherwise goes
+    /// flat out.
+    pub(super) counted_run: Option<CountedRun>,
     pub population_series: PopulationSeries,
     pub(super) sample_schedule: SampleSchedule,
 
@@ -60,6 +61,15 @@ pub struct Session {
     pub(super) autosaver: Autosaver,
 }
 
+/// A run that pauses by itself.
+#[derive(Clone)]
+pub(super) struct CountedRun {
+    pub first: Count,
+    pub last: Count,
+    /// The world is shown and paused only at multiples of this many generations from `first`.
+    pub stride: Count,
+}
+
 /// A line that is being drawn.
 #[derive(Clone, Copy)]
 pub(super) struct Stroke {
@@ -74,8 +84,8 @@ pub(super) struct Stroke {
 pub(super) struct LiftedSelection {
     /// The selection's own cells.
     pub clip: Clip,
-    /// The cells that were where it now lies.
-    pub covered: Cells,
+    /// Puts back the cells that were where it now lies.
+    pub uncover: Edit,
     /// When it was put down. At any other moment it is no longer lifted.
     pub moment: Moment,
     /// Whether it was moved, and not turned or stepped.
@@ -100,7 +110,7 @@ impl Session {
     /// A paused session whose keyframes may take so many bytes.
     pub fn with_budget(simulation: Simulation, keyframe_budget: u64) -> Self {
         let mut pace = Pace::new(false, Instant::now());
-        pace.use_steps(simulation.world().is_unbounded());
+        pace.use_leaps(simulation.world().is_unbounded());
         let metadata = simulation.start().header.metadata.clone().into();
         let generation = simulation.exact_generation().clone();
         Self {

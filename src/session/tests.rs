@@ -8,7 +8,7 @@ use proptest::sample::select;
 use super::*;
 use crate::Count;
 use crate::engine::{EngineKind, SlabBackend, TIME_SLICE, WorldSpec};
-use crate::grid::{Digest, Edges, Point, Rect, Size, Space, Topology};
+use crate::grid::{Digest, Edges, PasteMode, Point, Rect, Size, Space, Topology, Turn};
 use crate::simulation::{Setup, Simulation};
 use crate::testing;
 
@@ -57,7 +57,8 @@ pub(super) enum Action {
 pub(super) fn action() -> impl Strategy<Value = Action> {
     let point = || (-60..60i64, -40..40i64).prop_map(|(x, y)| Point { x, y });
     let rect = move || {
-        (point(), 1..70i64, 1..50i64)
+        // On the plane, the widest are too large to be kept as arrays.
+        (point(), prop_oneof![4 => 1..70i64, 1 => Just(1 << 21)], 1..50i64)
             .prop_map(|(corner, width, height)| Rect::new(corner, width, height))
     };
     prop_oneof![
@@ -325,7 +326,7 @@ fn a_selection_is_copied_turned_and_pasted_over_the_seam() {
     let mut session = session(sized(10, 10).pattern("glider"));
     session.select_all().unwrap();
     assert_eq!(
-        session.copy().unwrap().text().unwrap(),
+        session.copy().unwrap().text(&Default::default()).unwrap(),
         "x = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n"
     );
     session.turn(Turn::Clockwise).unwrap();
@@ -388,7 +389,7 @@ fn an_observer_sees_every_generation_of_a_counted_run_at_either_pace() {
     for step in [Session::step as fn(&mut Session, Count), Session::step_paced] {
         let mut session = session(sized(20, 20).pattern("blinker"));
         let mut seen = Vec::new();
-        session.pace.set(SPEEDS.len() - 1);
+        session.pace.set_speed(Speed { setting: Speed::FLAT_OUT - 1, ..Speed::default() });
         step(&mut session, 40.into());
         while session.is_running() {
             session
@@ -399,5 +400,29 @@ fn an_observer_sees_every_generation_of_a_counted_run_at_either_pace() {
                 .unwrap();
         }
         assert_eq!((seen, session.generation()), (Vec::from_iter(1..=40), 40.into()));
+    }
+}
+
+#[test]
+fn a_stride_that_is_paused_part_way_ends_at_a_whole_step() {
+    let mut session = session(sized(90, 61).seed(1));
+    session.take_a_stride(30.into());
+    let expected = digest(&mut session);
+    for finishes in [false, true] {
+        session.reset();
+        digest(&mut session);
+        session.pace.set_speed(Speed { setting: Speed::FLAT_OUT, step: 30.into() });
+        session.run_or_pause();
+        // With an observer and no time, each slice is one generation.
+        let goal = if finishes { 7 } else { 37 };
+        while session.generation() < Count::from(goal) {
+            session.work_observed(std::time::Duration::ZERO, |_, _| Ok(())).unwrap();
+        }
+        assert_eq!(session.shown_generation(), Count::from(goal - 7));
+        if finishes {
+            session.leave_the_stride().unwrap();
+        }
+        session.pause();
+        assert_eq!((digest(&mut session), session.generation()), (expected, 30.into()));
     }
 }

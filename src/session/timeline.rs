@@ -24,8 +24,6 @@ const KEYFRAME_GAP: Duration = Duration::from_millis(250);
 /// A long replay leaves a keyframe this many generations before its end, so that the next steps
 /// back are quick.
 const LAST_KEYFRAME_GAP: u64 = 64;
-/// An edit of up to this many cells keeps those that it replaced.
-const SMALL_EDIT: i64 = 1 << 20;
 
 /// What the simulation's cells are.
 enum CellsState {
@@ -120,6 +118,7 @@ impl Timeline {
 
     /// Heads for a generation, with all the edits that were made by its end.
     pub fn seek(&mut self, generation: Count) {
+        self.log.furthest = (&generation).max(&self.log.furthest).clone();
         self.target = Some(self.log.end_of(generation));
     }
 
@@ -377,7 +376,7 @@ impl Timeline {
     fn make_next_edit(&mut self) -> Result<()> {
         let entry = &mut self.log.entries[self.edits];
         let rect = entry.edit.rect();
-        if rect.width.saturating_mul(rect.height) <= SMALL_EDIT {
+        if rect.is_small() {
             entry.replaced = Some(self.simulation.cells().read_around(rect)?);
         }
         entry.edit.apply(&mut self.simulation)?;

@@ -137,7 +137,7 @@ impl Session {
         populations: PopulationSeries,
     ) -> Replaced {
         timeline.simulation.set_file(self.file().cloned());
-        self.pace.use_steps(timeline.simulation.world().is_unbounded());
+        self.pace.use_leaps(timeline.simulation.world().is_unbounded());
         self.stroke = None;
         self.counted_run = None;
         self.count_edit();

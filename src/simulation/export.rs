@@ -114,6 +114,7 @@ fn write_cells(
     };
     let mut export = Export {
         rule: RuleText { rule, grid: Grid::of(header.space) },
+        rule_file: rule.file_text(),
         generation: header.generation.clone(),
         metadata: &header.metadata,
         region,

@@ -13,7 +13,7 @@ use crate::engine::{
     Backend, CellReader, Counting, Engine, EngineExt, EngineSelector, GenerationCounts, Selected,
     Snapshot, TIME_SLICE, WorldSpec,
 };
-use crate::grid::{Cells, Rect};
+use crate::grid::Cells;
 use crate::pattern::tlife::WorldHeader;
 use crate::pattern::{Metadata, Output};
 use crate::util::remedy::Remedy;
@@ -162,7 +162,7 @@ impl Simulation {
 /// Changing the cells.
 impl Simulation {
     /// The engine, for a caller that is about to change its cells.
-    pub(super) fn engine_to_change(&mut self) -> &mut dyn Engine {
+    pub(crate) fn engine_to_change(&mut self) -> &mut dyn Engine {
         self.revision = Revision::new();
         &mut *self.engine
     }
@@ -170,17 +170,6 @@ impl Simulation {
     /// Replaces the cells of any rectangle, which may reach across the world's edges.
     pub(crate) fn write(&mut self, cells: &Cells) -> Result<()> {
         self.engine_to_change().write_around(cells)
-    }
-
-    /// Kills the cells of a rectangle of an unbounded world. The time does not depend on its area.
-    pub(crate) fn erase(&mut self, rect: Rect) -> Result<()> {
-        let pieces = self.world().space.pieces(rect);
-        if let Some(tree) = self.engine_to_change().tree_mut()? {
-            for (piece, _) in pieces {
-                tree.erase(piece);
-            }
-        }
-        Ok(())
     }
 
     /// Kills every cell, and goes to this generation.

@@ -8,7 +8,7 @@ use ratatui::widgets::{Block, Clear, Padding, Paragraph};
 use super::colours;
 
 /// Each key, and what it does.
-const KEYS: [(&str, &str); 16] = [
+const KEYS: [(&str, &str); 20] = [
     ("Enter", "run or pause"),
     ("Space", "step"),
     ("q", "quit"),
@@ -16,15 +16,19 @@ const KEYS: [(&str, &str); 16] = [
     ("arrows", "pan; or drag"),
     ("[ ]", "zoom; or the wheel"),
     ("+ -", "speed"),
-    ("f", "fit the pattern"),
-    ("t", "follow the pattern, or not"),
-    ("g", "run a number of steps"),
+    ("Tab", "long step"),
+    ("Shift+T", "set the step"),
     ("Backspace", "step back"),
-    ("click", "toggle a cell; u undoes"),
-    ("< >", "the state to draw"),
-    ("a", "colour by age, or not"),
-    ("s", "save to a file"),
-    ("m", "the menu, for a new world"),
+    ("Ctrl+G", "run a number of steps"),
+    ("Ctrl+R", "reset"),
+    ("f m", "fit the pattern; go to (0, 0)"),
+    ("t", "follow the pattern, or not"),
+    ("click", "toggle a cell"),
+    (", .", "the state to draw"),
+    ("z Z", "undo; redo"),
+    ("o", "colour by age, or not"),
+    ("Ctrl+S", "save to a file"),
+    ("Ctrl+N", "the menu, for a new world"),
 ];
 
 /// The first few keys, which fit on the last line of a terminal of 80 columns.
@@ -44,7 +48,7 @@ pub fn show_keys(frame: &mut Frame, area: Area) {
     let line = |(key, does): (&str, &'static str)| {
         Line::from(vec![Span::styled(format!("{key:11}"), colours::accent()), Span::raw(does)])
     };
-    let area = area.centered(Constraint::Length(42), Constraint::Length(KEYS.len() as u16 + 2));
+    let area = area.centered(Constraint::Length(44), Constraint::Length(KEYS.len() as u16 + 2));
     let border = Block::bordered().title(" Keys ").padding(Padding::horizontal(1));
     frame.render_widget(Clear, area);
     frame.render_widget(

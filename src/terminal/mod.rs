@@ -50,6 +50,9 @@ pub fn play(
     let mut app = App { selector, rule_access, menu: None, world_screen: None };
     let ended = catch_panic(|| app.play(first));
     let mut session = app.world_screen.map(|world_screen| world_screen.session);
+    if let Some(session) = &mut session {
+        session.pause();
+    }
     // After a panic or a device failure, the engine's cells cannot be trusted.
     let left = match &mut session {
         Some(session) if ended.as_ref().is_err_and(Error::is_device_failure) => {
@@ -82,7 +85,8 @@ impl App {
             Some((start, mode)) => {
                 let world_screen = self.begin(self.new_session(start)?, mode)?;
                 if let Some(work) = offer.unsaved_work().next() {
-                    world_screen.tell(format!("Unsaved work was kept, and m offers it: {work}"));
+                    world_screen
+                        .tell(format!("Unsaved work was kept, and Ctrl+N offers it: {work}"));
                 }
             }
             None => self.menu = Some(SetupMenu::new(offer, self.rule_access.clone())),
@@ -97,20 +101,24 @@ impl App {
         let mut next_frame = Instant::now();
         // Whether something has changed since the last frame.
         let mut is_stale = true;
+        // Whether an event has yet to be answered. That comes before any more stepping.
+        let mut owes_an_answer = false;
         while !interrupt.is_requested() {
             let mut wake = Instant::now() + POLL;
             if let Some(world_screen) = &mut self.world_screen {
-                if self.menu.is_none() {
+                let is_within_a_stride = world_screen.session.is_within_a_stride();
+                if self.menu.is_none() && (!owes_an_answer || is_within_a_stride) {
                     is_stale |= world_screen.work(FRAME)?;
                     wake = world_screen.session.next_due().map_or(wake, |due| due.min(wake));
                 }
                 is_stale |= world_screen.autosave()?;
             }
-            if is_stale && Instant::now() >= next_frame {
+            if is_stale && Instant::now() >= next_frame && !self.is_within_a_stride() {
                 let start = Instant::now();
                 self.draw(&mut screen)?;
                 next_frame = start + FRAME.max(DRAWING_SHARE * start.elapsed());
                 is_stale = false;
+                owes_an_answer = false;
             }
             if is_stale {
                 wake = wake.min(next_frame);
@@ -119,12 +127,18 @@ impl App {
                 // A key is answered soon, however slow the last frame was.
                 next_frame = next_frame.min(Instant::now() + FRAME);
                 is_stale = true;
+                owes_an_answer |= event.is_key();
                 if self.handle_event(&event).is_break() {
                     return Ok(());
                 }
             }
         }
         Ok(())
+    }
+
+    /// Whether the world is at a generation that is not to be shown.
+    fn is_within_a_stride(&self) -> bool {
+        self.world_screen.as_ref().is_some_and(|shown| shown.session.is_within_a_stride())
     }
 
     fn new_session(&self, start: Start) -> Result<Session> {
@@ -164,7 +178,7 @@ impl App {
             if is_control && matches!(key.code, KeyCode::Char('c' | 'd' | 'q')) {
                 return ControlFlow::Break(());
             }
-            if is_control || key.kind == KeyEventKind::Release {
+            if (is_control && self.menu.is_some()) || key.kind == KeyEventKind::Release {
                 return ControlFlow::Continue(());
             }
         }

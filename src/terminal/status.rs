@@ -6,38 +6,40 @@ use ratatui::text::{Line, Span};
 
 use super::colours;
 use super::view::CharacterView;
-use crate::Result;
-use crate::engine::CellReaderExt;
-use crate::session::{Pace, SPEEDS, Session, Speedometer};
+use crate::Count;
+use crate::session::{Session, Speedometer};
 use crate::util::format;
 
 pub fn status_line(
-    session: &mut Session,
+    session: &Session,
+    population: &Count,
     view: &CharacterView,
     speedometer: &mut Speedometer,
-) -> Result<Line<'static>> {
-    let population = session.cells().exact_population()?;
+) -> Line<'static> {
     let simulation = session.simulation();
     speedometer.record(Instant::now(), simulation.exact_generation().clone());
     let scale = describe_scale(view);
     let size = simulation.world().space.size_label();
     let rule = simulation.rule();
     let seed = simulation.seed().map(|seed| format!("  seed {seed}")).unwrap_or_default();
-    Ok(Line::from(vec![
+    Line::from(vec![
         Span::raw(format!(" generation {}", simulation.exact_generation().short())),
         Span::raw(format!("  population {}  ", population.short())),
         Span::styled(describe_speed(session, speedometer), colours::accent()),
         Span::styled(format!("{scale}  {size}  {rule}{seed}"), colours::faint()),
-    ]))
+    ])
 }
 
 /// The speed that was asked for. At a high one, the world may not keep up, so the measured rate is given.
 fn describe_speed(session: &Session, speedometer: &Speedometer) -> String {
-    let setting = Pace::describe(session.pace.setting());
+    let speed = session.pace.speed();
+    let is_by_one = speed.step.is_one();
+    let setting =
+        if is_by_one { speed.to_string() } else { format!("{speed}, step {}", speed.step.brief()) };
     if !session.is_running() {
         return format!("paused ({setting})");
     }
-    let takes_long_steps = session.pace.setting() > SPEEDS.len();
+    let takes_long_steps = speed.leaps() || !is_by_one;
     match speedometer.rate().map(format::scaled) {
         Some(rate) if takes_long_steps => format!("{rate} gen/s ({setting})"),
         Some(rate) if !session.pace.is_slow() => format!("{rate} gen/s"),

@@ -53,7 +53,7 @@ impl CharacterView {
     }
 
     /// Sets the camera for the area and the zoom. The middle stays on the grid.
-    fn centre_on(&mut self, cell: BigPoint) {
+    pub fn centre_on(&mut self, cell: BigPoint) {
         let [across, down] = self.dots();
         let on_grid = match self.grid() {
             Some(BigRect { corner, end }) => BigPoint {

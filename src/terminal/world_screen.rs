@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use ratatui::Frame;
-use ratatui::crossterm::event::{Event, KeyCode, MouseButton, MouseEvent, MouseEventKind};
+use ratatui::crossterm::event::{
+    Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
+};
 use ratatui::layout::{Constraint, Layout, Position};
 use ratatui::text::Line;
 use ratatui::widgets::Paragraph;
@@ -13,8 +15,11 @@ use super::keys::{main_keys, show_keys};
 use super::menu::{Mode, edit_line};
 use super::status::status_line;
 use super::view::CharacterView;
+use crate::engine::CellReaderExt;
+use crate::grid::BigPoint;
 use crate::pattern::Output;
-use crate::session::{GenerationToSave, Session, Speedometer, too_far_to_edit};
+use crate::session::{DEFAULT_LONG_STEP, GenerationToSave, Session, Speedometer, too_far_to_edit};
+use crate::simulation::fields::count_from_one;
 use crate::util::error::refuse;
 use crate::util::format;
 use crate::view::density::Exposure;
@@ -35,7 +40,10 @@ pub enum Leave {
 /// What the last line is asking for.
 #[derive(Clone, Copy)]
 enum Prompt {
+    /// How many generations to run.
     Steps,
+    /// How many generations each step has.
+    StepSize,
     Path(GenerationToSave),
 }
 
@@ -150,7 +158,7 @@ impl WorldScreen {
 
     pub fn handle_event(&mut self, event: &Event) -> Option<Leave> {
         let handled = match event {
-            Event::Key(key) => self.handle_key(key.code),
+            Event::Key(key) => self.handle_key(key),
             Event::Mouse(mouse) => self.handle_mouse(mouse).map(|()| None),
             _ => Ok(None),
         };
@@ -160,49 +168,24 @@ impl WorldScreen {
         })
     }
 
-    fn handle_key(&mut self, key: KeyCode) -> Result<Option<Leave>> {
+    /// The keys are the window's, as far as the terminal has its commands.
+    fn handle_key(&mut self, key: &KeyEvent) -> Result<Option<Leave>> {
         self.message = None;
+        self.session.leave_the_stride()?;
+        let is_control = key.modifiers.contains(KeyModifiers::CONTROL);
         if self.prompt.is_some() {
-            return self.answer(key).map(|()| None);
+            return if is_control { Ok(None) } else { self.answer(key.code).map(|()| None) };
         }
         // Any key closes the list of keys. Those that are meant to close it do nothing more.
         let showed_keys = std::mem::take(&mut self.shows_keys);
-        if showed_keys && matches!(key, KeyCode::Esc | KeyCode::Char('?')) {
+        if showed_keys && matches!(key.code, KeyCode::Esc | KeyCode::Char('?' | 'h')) {
             return Ok(None);
         }
-        let (session, view) = (&mut self.session, &mut self.view);
-        match key {
+        match key.code {
+            KeyCode::Char('n') if is_control => return Ok(Some(Leave::Menu)),
+            KeyCode::Char(letter) if is_control => self.handle_control_key(letter)?,
             KeyCode::Char('q') => return self.quit().map(Some),
-            KeyCode::Char('m') => return Ok(Some(Leave::Menu)),
-            KeyCode::Enter => session.run_or_pause(),
-            KeyCode::Esc => session.pause(),
-            KeyCode::Char(' ') => session.step(1),
-            KeyCode::Backspace => session.step_back(),
-            KeyCode::Char('u') => session.undo()?,
-            KeyCode::Char('+' | '=') => session.pace.faster(),
-            KeyCode::Char('-') => session.pace.slower(),
-            KeyCode::Left | KeyCode::Char('h') => view.pan([-PAN_COLUMNS, 0]),
-            KeyCode::Right | KeyCode::Char('l') => view.pan([PAN_COLUMNS, 0]),
-            KeyCode::Up | KeyCode::Char('k') => view.pan([0, -PAN_ROWS]),
-            KeyCode::Down | KeyCode::Char('j') => view.pan([0, PAN_ROWS]),
-            KeyCode::Char(bracket @ ('[' | ']')) => view.zoom(bracket == ']', None),
-            KeyCode::Char('<' | ',') => self.change_pen(-1)?,
-            KeyCode::Char('>' | '.') => self.change_pen(1)?,
-            KeyCode::Char('f') => self.wants_fit = true,
-            KeyCode::Char('t') => self.follows = !self.follows,
-            KeyCode::Char('a') => self.ages = self.ages.is_none().then(Ages::default),
-            KeyCode::Char('g') => self.prompt = Some((Prompt::Steps, String::new())),
-            KeyCode::Char('s') => {
-                // The file is a new one. If there are no edits to keep, it gets the present generation.
-                let meant = if session.has_unsaved_edits() {
-                    GenerationToSave::Design
-                } else {
-                    GenerationToSave::Snapshot
-                };
-                self.prompt = Some((Prompt::Path(meant), String::new()));
-            }
-            KeyCode::Char('?') => self.shows_keys = true,
-            _ => {}
+            code => self.handle_plain_key(code)?,
         }
         if !self.session.pace.is_running() {
             self.speedometer = Speedometer::default();
@@ -210,14 +193,63 @@ impl WorldScreen {
         Ok(None)
     }
 
-    /// Moves the pen to the next state or the one before, going round past the last. It skips state 0.
-    fn change_pen(&mut self, step: i32) -> Result<()> {
-        let rule = self.session.simulation().rule();
-        let choices = i32::from(rule.states()) - 1;
-        let pen = (i32::from(self.session.pen()) - 1 + step).rem_euclid(choices) as u8 + 1;
-        self.session.set_pen(pen)?;
-        self.tell(format!("A click draws state {}", rule.state_label(pen)));
+    fn handle_control_key(&mut self, letter: char) -> Result<()> {
+        match letter {
+            'z' => self.session.undo()?,
+            'y' => self.session.redo()?,
+            'r' => self.session.reset(),
+            'g' => self.prompt = Some((Prompt::Steps, String::new())),
+            's' => {
+                // The file is a new one. If there are no edits to keep, it gets the present generation.
+                let meant = if self.session.has_unsaved_edits() {
+                    GenerationToSave::Design
+                } else {
+                    GenerationToSave::Snapshot
+                };
+                self.prompt = Some((Prompt::Path(meant), String::new()));
+            }
+            _ => {}
+        }
         Ok(())
+    }
+
+    fn handle_plain_key(&mut self, key: KeyCode) -> Result<()> {
+        let Self { session, view, .. } = self;
+        match key {
+            KeyCode::Enter => session.run_or_pause(),
+            KeyCode::Esc => session.pause(),
+            KeyCode::Char(' ') => session.step(1),
+            KeyCode::Tab => {
+                let long_step = session.pace.speed().long_step();
+                session.take_a_stride(long_step.unwrap_or(DEFAULT_LONG_STEP.into()));
+            }
+            KeyCode::Char('T') => self.prompt = Some((Prompt::StepSize, String::new())),
+            KeyCode::Backspace => session.step_back(),
+            KeyCode::Char('z') => session.undo()?,
+            KeyCode::Char('Z') => session.redo()?,
+            KeyCode::Char('+' | '=') => session.pace.faster(),
+            KeyCode::Char('-') => session.pace.slower(),
+            KeyCode::Left => view.pan([-PAN_COLUMNS, 0]),
+            KeyCode::Right => view.pan([PAN_COLUMNS, 0]),
+            KeyCode::Up => view.pan([0, -PAN_ROWS]),
+            KeyCode::Down => view.pan([0, PAN_ROWS]),
+            KeyCode::Char(bracket @ ('[' | ']')) => view.zoom(bracket == ']', None),
+            KeyCode::Char('m') => view.centre_on(BigPoint::ORIGIN),
+            KeyCode::Char(',') => self.move_pen(-1),
+            KeyCode::Char('.') => self.move_pen(1),
+            KeyCode::Char('f') => self.wants_fit = true,
+            KeyCode::Char('t') => self.follows = !self.follows,
+            KeyCode::Char('o') => self.ages = self.ages.is_none().then(Ages::default),
+            KeyCode::Char('?' | 'h') | KeyCode::F(1) => self.shows_keys = true,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn move_pen(&mut self, places: i32) {
+        self.session.move_pen(places);
+        let label = self.session.simulation().rule().state_label(self.session.pen());
+        self.tell(format!("A click draws state {label}"));
     }
 
     /// Refuses the first time if the edits cannot be autosaved, so that they can be saved elsewhere.
@@ -226,7 +258,7 @@ impl WorldScreen {
             && let Err(error) = self.session.autosave()
         {
             self.was_warned = true;
-            refuse!("s saves, and q again quits; {error}");
+            refuse!("Ctrl+S saves, and q again quits; {error}");
         }
         Ok(Leave::Quit)
     }
@@ -237,6 +269,10 @@ impl WorldScreen {
         match (key, *prompt, text.trim().to_owned()) {
             (KeyCode::Esc, ..) => {}
             (KeyCode::Enter, Prompt::Steps, text) => self.session.step_paced(text.parse()?),
+            (KeyCode::Enter, Prompt::StepSize, text) => {
+                let speed = self.session.pace.speed().with_step(count_from_one(&text)?);
+                self.session.pace.set_speed(speed);
+            }
             (KeyCode::Tab, Prompt::Path(meant), _) => {
                 *prompt = Prompt::Path(if meant == GenerationToSave::Design {
                     GenerationToSave::Snapshot
@@ -289,6 +325,7 @@ impl WorldScreen {
         let seen = self.view.camera().seen();
         let cell = self.view.cell_at(at).near().ok_or_else(too_far_to_edit)?;
         if seen.contains(cell) && grid.contains(cell) {
+            self.session.leave_the_stride()?;
             self.session.toggle_cell(cell)?;
         }
         Ok(())
@@ -315,12 +352,15 @@ impl WorldScreen {
         self.view.set_area(middle);
         self.move_to_pattern()?;
         self.record_ages()?;
-        let shading =
-            Shading { ages: self.ages.as_ref(), wraps: false, exposure: Exposure::ByDensity };
+        let (population, bounds) = self.session.cells().population_and_bounds()?;
+        let simulation = self.session.simulation();
+        let is_a_soup = simulation.seed().is_some();
+        let exposure = Exposure::usual(simulation.world().space, is_a_soup, &population, bounds);
+        let shading = Shading { ages: self.ages.as_ref(), wraps: false, exposure };
         let (rule, camera) = (self.session.simulation().rule(), self.view.camera());
         let shades = shading.sample(self.session.cells(), &camera.blocks())?;
         self.view.paint(&shades, rule, frame.buffer_mut());
-        let status = status_line(&mut self.session, &self.view, &mut self.speedometer)?;
+        let status = status_line(&self.session, &population, &self.view, &mut self.speedometer);
         frame.render_widget(Paragraph::new(status).style(colours::bar()), top);
         frame.render_widget(Paragraph::new(self.last_line()).style(colours::bar()), bottom);
         if self.shows_keys {
@@ -333,6 +373,9 @@ impl WorldScreen {
         match (&self.message, &self.prompt) {
             (Some(message), _) => message.clone(),
             (None, Some((Prompt::Steps, text))) => Line::raw(format!(" How many steps? {text}▏")),
+            (None, Some((Prompt::StepSize, text))) => {
+                Line::raw(format!(" How many generations in a step? {text}▏"))
+            }
             (None, Some((Prompt::Path(meant), text))) => {
                 let (design, present) = (self.session.design(), self.session.generation());
                 let which = match meant {

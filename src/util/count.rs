@@ -60,6 +60,10 @@ impl Count {
         self.0.is_zero()
     }
 
+    pub(crate) fn is_one(&self) -> bool {
+        self.to_u64() == Some(1)
+    }
+
     pub(crate) fn saturating_sub(&self, other: &Self) -> Self {
         if self > other { self - other } else { Self::ZERO }
     }

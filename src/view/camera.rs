@@ -80,12 +80,13 @@ impl Camera {
         self.step < other.step
     }
 
-    /// The base-2 logarithm of the side of the blocks that are nearest to a pixel in size. It is 0 close
-    /// up, where a block is one cell.
+    /// The base-2 logarithm of the side of the blocks that are nearest to a pixel in size. It is 0, for
+    /// blocks of one cell, only if every cell has a pixel.
     pub fn level(&self) -> u32 {
         // Half the bits in a number's square is its logarithm, rounded to the nearest.
         let rounded_logarithm = (&self.step * &self.step).bits() as u32 / 2;
-        rounded_logarithm.saturating_sub(FRACTION_BITS)
+        let would_skip_cells = self.step > ONE.into();
+        rounded_logarithm.saturating_sub(FRACTION_BITS).max(would_skip_cells.into())
     }
 
     /// The width of a pixel, in fixed-point blocks.
@@ -252,6 +253,11 @@ impl Camera {
         if factor.is_finite() && factor > 0.0 {
             self.aim(self.place_at(pixel), pixel, scaled(&self.step, factor.recip()));
         }
+    }
+
+    /// Zooms about the middle until a cell has so many pixels.
+    pub fn zoom_to(&mut self, pixels_a_cell: f64) {
+        self.zoom_about_the_middle(step_for(pixels_a_cell));
     }
 
     /// Puts a cell in the middle of the view, to within a pixel. It moves by whole pixels.

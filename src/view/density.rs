@@ -4,6 +4,12 @@
 //! from the dead colour, at 0, to the live one, at 1. The tone follows the share, so that a region looks
 //! about as bright from afar as it does close up.
 
+use num_traits::ToPrimitive;
+
+use crate::engine::CellReaderExt;
+use crate::grid::{BigRect, Space};
+use crate::{Count, Result, Simulation};
+
 /// Below 1, because bright dots on a dark ground look brighter than their share of the area.
 pub const EXPONENT: f32 = 0.6;
 
@@ -26,20 +32,52 @@ pub enum Exposure {
     Lit,
 }
 
+impl Exposure {
+    /// Cells count as sparse if fewer than one in this many are alive. Ash has 1 in 35.
+    const SPARSE_BELOW_ONE_IN: u64 = 100;
+
+    /// The exposure for a world whose user has chosen none. A soup or a grid is shown by its density,
+    /// unless it is sparse. Any other world is lit.
+    pub fn usual(
+        space: Space,
+        is_a_soup: bool,
+        population: &Count,
+        bounds: Option<BigRect>,
+    ) -> Self {
+        let filled = match space {
+            Space::Grid(grid) => Some(grid.size.rect().into()),
+            Space::Strip(_) | Space::Plane => bounds.filter(|_| is_a_soup),
+        };
+        let Some([width, height]) = filled.map(|rect| rect.sides()) else { return Self::Lit };
+        let least_population = (width * height / Self::SPARSE_BELOW_ONE_IN).to_u64();
+        let is_dense = least_population.is_some_and(|least| population.saturating_u64() >= least);
+        if is_dense { Self::ByDensity } else { Self::Lit }
+    }
+
+    /// The [usual](Self::usual) exposure for a simulation as it is now.
+    pub fn suiting(simulation: &mut Simulation) -> Result<Self> {
+        let (population, bounds) = simulation.cells().population_and_bounds()?;
+        Ok(Self::usual(simulation.world().space, simulation.seed().is_some(), &population, bounds))
+    }
+
+    /// The least tone of a pixel, given the shares of the four blocks about it.
+    #[inline]
+    pub fn least_tone(self, shares: [f32; 4]) -> f32 {
+        if self == Self::Lit {
+            return LIT_TONE;
+        }
+        let occupied = shares.iter().filter(|&&share| share > 0.0).count();
+        let fullest = shares.into_iter().fold(0.0, larger);
+        let help_needed = larger(1.0 - fullest / AMPLE_SHARE, 0.0);
+        LEAST_TONES[occupied.max(1) - 1] * help_needed
+    }
+}
+
 /// A view takes on the hue of the ramp of densities over this many halvings of its scale.
 const HALVINGS_TO_FULL_HUE: f64 = 3.0;
 
 pub fn tone(share: f32) -> f32 {
     share.powf(EXPONENT)
-}
-
-/// The least tone of a pixel, given the shares of the four blocks about it.
-#[inline]
-pub fn least_tone(shares: [f32; 4]) -> f32 {
-    let occupied = shares.iter().filter(|&&share| share > 0.0).count();
-    let fullest = shares.into_iter().fold(0.0, larger);
-    let help_needed = larger(1.0 - fullest / AMPLE_SHARE, 0.0);
-    LEAST_TONES[occupied.max(1) - 1] * help_needed
 }
 
 /// `f32::max` for numbers that are never NaN. In a browser, that is a call to a library.

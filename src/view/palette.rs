@@ -148,6 +148,13 @@ impl Palette {
         Self::NAMED.iter().find(|(own, _)| *own == name).map(|&(_, palette)| palette)
     }
 
+    /// The name of the theme after this one, going round at the end.
+    pub fn next_name(&self) -> &'static str {
+        let index = Self::NAMED.iter().position(|(_, palette)| palette == self);
+        let (name, _) = Self::NAMED[index.map_or(0, |index| (index + 1) % Self::NAMED.len())];
+        name
+    }
+
     /// Whether its background is nearer to the light theme's than to the dark one's.
     pub fn is_light(&self) -> bool {
         distance(self.dead, Self::LIGHT.dead) < distance(self.dead, Self::DARK.dead)

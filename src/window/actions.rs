@@ -3,11 +3,8 @@
 use egui::{Key, KeyboardShortcut, Modifiers};
 use serde::{Deserialize, Serialize};
 
-use crate::session::Turn;
+use crate::grid::Turn;
 use crate::view::render::Colouring;
-
-/// The generations of a long step, until another number is chosen.
-pub const DEFAULT_LONG_STEP: u64 = 16;
 
 /// What the left mouse button does in the view.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -18,6 +15,8 @@ pub enum Tool {
     Line,
     Rectangle,
     Erase,
+    /// Takes the state of a cell, to draw with.
+    Pick,
     Select,
 }
 
@@ -39,6 +38,8 @@ pub enum ViewOption {
     NeighbourCounts,
     /// A background that is alive, as under a B0 rule, is shown as dead.
     Steady,
+    /// From afar, every world is shown by its density, as a soup is.
+    Density,
     FullScreen,
 }
 
@@ -47,17 +48,25 @@ pub enum ViewOption {
 pub enum ExportKind {
     Still,
     Animation,
-    /// One period of a ship or an oscillator.
-    Loop,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HelpPage {
+    Keys,
+    Rules,
+    About,
 }
 
 /// What a menu item, a button or a key asks for. [`MENUS`] gives each action its label and its keys.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
-    New,
+    /// Make an empty plane, with the rule of the world that is shown.
+    NewPlane,
+    NewWorld,
     /// Open the worlds that were autosaved.
     Continue,
     Open,
+    OpenClipboard,
     BrowsePatterns,
     Save,
     SaveAs,
@@ -67,6 +76,8 @@ pub enum Action {
     /// Show the tab so many places to the right, or to the left if it is negative.
     NextTab(isize),
     Export(ExportKind),
+    /// Export one period of a ship or an oscillator.
+    ExportLoop,
     /// Go from Life to the bouncing balls, or back.
     Balls,
     Quit,
@@ -85,8 +96,12 @@ pub enum Action {
     StepInside,
     StepOutside,
     Deselect,
+    /// Stop the latest thing that is under way, or else deselect.
+    Cancel,
     Turn(Turn),
     UseTool(Tool),
+    /// Draw the state so many places after the present one, or before it if that is negative.
+    NextState(i32),
     RunOrPause,
     Step,
     LongStep,
@@ -101,20 +116,24 @@ pub enum Action {
     Identify,
     Census,
     Search,
+    OpenSearch,
     RuleWall,
     Fit,
+    FitSelection,
     GoToOrigin,
     /// Magnify by this factor.
     Zoom(f64),
+    /// Give each cell so many pixels.
+    SetScale(u8),
     /// Move the selection, or else the view, in this direction: x to the right, and y down.
     Nudge([i32; 2]),
     Colour(Colouring),
+    NextColouring,
     /// Use the palette of this name.
     Theme(&'static str),
     NextTheme,
     Toggle(ViewOption),
-    /// List the keys.
-    Keys,
+    Help(HelpPage),
 }
 
 pub struct MenuItem {
@@ -122,6 +141,8 @@ pub struct MenuItem {
     pub label: &'static str,
     /// Any of these performs the action. The menus show the first.
     pub keys: &'static [(Modifiers, Key)],
+    /// If this is false, only the list of keys has the item.
+    pub is_in_the_menu: bool,
 }
 
 impl MenuItem {
@@ -143,7 +164,6 @@ impl MenuItem {
 }
 
 pub struct Menu {
-    /// Empty for the actions that have keys but are in no menu.
     pub name: &'static str,
     /// A separator is drawn between one group and the next.
     pub groups: &'static [&'static [MenuItem]],
@@ -160,18 +180,32 @@ const fn menu(name: &'static str, groups: &'static [&'static [MenuItem]]) -> Men
 }
 
 const fn item(action: Action, label: &'static str, keys: &'static [(Modifiers, Key)]) -> MenuItem {
-    MenuItem { action, label, keys }
+    MenuItem { action, label, keys, is_in_the_menu: true }
 }
 
-/// Every action that has a menu item or a key. Many of the keys are Golly's, but not all.
+/// An item that is listed with its menu's keys, and is not in the menu itself.
+const fn only_key(
+    action: Action,
+    label: &'static str,
+    keys: &'static [(Modifiers, Key)],
+) -> MenuItem {
+    MenuItem { action, label, keys, is_in_the_menu: false }
+}
+
+const SCALES: &str = "Scale 1:1, 1:2, 1:4, 1:8, 1:16, 1:32";
+const NUDGE: &str = "Nudge the selection, or pan";
+
+/// Every action that has a menu item or a key. Most of the keys are Golly's.
 #[rustfmt::skip]
-pub const MENUS: [Menu; 9] = [
+pub const MENUS: [Menu; 8] = [
     menu("File", &[
         &[
-            item(Action::New, "New world…", &[(COMMAND, Key::N)]),
+            item(Action::NewPlane, "New empty plane", &[(COMMAND, Key::N)]),
+            item(Action::NewWorld, "New world…", &[(COMMAND_SHIFT, Key::N)]),
             item(Action::Continue, "Continue what was autosaved", &[(PLAIN, Key::C)]),
             item(Action::BrowsePatterns, "Patterns and recent files…", &[(COMMAND, Key::P)]),
             item(Action::Open, "Open…", &[(COMMAND, Key::O)]),
+            item(Action::OpenClipboard, "Open the clipboard", &[(COMMAND_SHIFT, Key::O)]),
         ],
         &[
             item(Action::Save, "Save", &[(COMMAND, Key::S)]),
@@ -181,23 +215,26 @@ pub const MENUS: [Menu; 9] = [
         &[
             item(Action::Export(ExportKind::Still), "Export a picture…", &[(COMMAND, Key::E)]),
             item(Action::Export(ExportKind::Animation), "Export 200 generations…", &[]),
-            item(Action::Export(ExportKind::Loop), "Export one period as a loop…", &[]),
+            item(Action::ExportLoop, "Export one period as a loop…", &[]),
         ],
         &[item(Action::Balls, "Bouncing balls", &[(COMMAND, Key::B)])],
         &[
+            only_key(Action::NextTab(1), "Next tab", &[(CTRL, Key::Tab), (CTRL, Key::PageDown)]),
+            only_key(Action::NextTab(-1), "Previous tab", &[(CTRL.plus(SHIFT), Key::Tab), (CTRL, Key::PageUp)]),
             item(Action::CloseTab, "Close the tab", &[(COMMAND, Key::W)]),
             item(Action::Quit, "Quit", &[(COMMAND, Key::Q)]),
         ],
     ]),
     menu("Edit", &[
         &[
-            item(Action::Undo, "Undo", &[(COMMAND, Key::Z)]),
-            item(Action::Redo, "Redo", &[(COMMAND_SHIFT, Key::Z), (COMMAND, Key::Y)]),
+            item(Action::Undo, "Undo", &[(PLAIN, Key::Z), (COMMAND, Key::Z)]),
+            item(Action::Redo, "Redo", &[(SHIFT, Key::Z), (COMMAND_SHIFT, Key::Z), (COMMAND, Key::Y)]),
         ],
         &[
             item(Action::Cut, "Cut", &[(COMMAND, Key::X)]),
             item(Action::Copy, "Copy", &[(COMMAND, Key::C)]),
-            item(Action::Paste, "Paste", &[(COMMAND, Key::V)]),
+            item(Action::Paste, "Paste", &[(PLAIN, Key::V), (COMMAND, Key::V)]),
+            only_key(Action::NextPasteMode, "Paste by or, copy or xor", &[(SHIFT, Key::M)]),
         ],
         &[item(Action::ChangeWorld, "Rule, size and edges…", &[(PLAIN, Key::R)])],
         &[
@@ -206,14 +243,22 @@ pub const MENUS: [Menu; 9] = [
             item(Action::UseTool(Tool::Line), "Line", &[(SHIFT, Key::L)]),
             item(Action::UseTool(Tool::Rectangle), "Box", &[(SHIFT, Key::B)]),
             item(Action::UseTool(Tool::Erase), "Erase", &[(PLAIN, Key::E)]),
+            item(Action::UseTool(Tool::Pick), "Pick", &[(PLAIN, Key::F3)]),
             item(Action::UseTool(Tool::Select), "Select", &[(PLAIN, Key::F4)]),
+            only_key(Action::NextState(-1), "Previous or next state", &[(PLAIN, Key::Comma)]),
+            only_key(Action::NextState(1), "Previous or next state", &[(PLAIN, Key::Period)]),
         ],
     ]),
     menu("Selection", &[
         &[
-            item(Action::SelectAll, "Select all", &[(COMMAND, Key::A)]),
+            item(Action::SelectAll, "Select all", &[(PLAIN, Key::A), (COMMAND, Key::A)]),
             item(Action::Shrink, "Shrink to fit", &[(PLAIN, Key::S)]),
-            item(Action::Deselect, "Deselect or cancel", &[(PLAIN, Key::Escape), (COMMAND, Key::K)]),
+            item(Action::Deselect, "Deselect", &[(PLAIN, Key::K), (COMMAND, Key::K)]),
+            only_key(Action::Cancel, "Cancel, or deselect", &[(PLAIN, Key::Escape)]),
+            only_key(Action::Nudge([-1, 0]), NUDGE, &[(PLAIN, Key::ArrowLeft)]),
+            only_key(Action::Nudge([1, 0]), NUDGE, &[(PLAIN, Key::ArrowRight)]),
+            only_key(Action::Nudge([0, -1]), NUDGE, &[(PLAIN, Key::ArrowUp)]),
+            only_key(Action::Nudge([0, 1]), NUDGE, &[(PLAIN, Key::ArrowDown)]),
         ],
         &[
             item(Action::Clear, "Clear", &[(PLAIN, Key::Delete)]),
@@ -227,7 +272,7 @@ pub const MENUS: [Menu; 9] = [
             item(Action::Turn(Turn::UpDown), "Flip top to bottom", &[(PLAIN, Key::Y)]),
         ],
         &[
-            item(Action::StepInside, "Step only the inside", &[(CTRL, Key::Space), (PLAIN, Key::A)]),
+            item(Action::StepInside, "Step only the inside", &[(CTRL, Key::Space), (SHIFT, Key::A)]),
             item(Action::StepOutside, "Step only the outside", &[(SHIFT, Key::Space)]),
         ],
         &[item(Action::Identify, "Identify", &[(PLAIN, Key::I)])],
@@ -237,7 +282,7 @@ pub const MENUS: [Menu; 9] = [
             item(Action::RunOrPause, "Run or pause", &[(PLAIN, Key::Enter)]),
             item(Action::Step, "Step", &[(PLAIN, Key::Space)]),
             item(Action::LongStep, "Long step", &[(PLAIN, Key::Tab)]),
-            item(Action::SetStep, "Set the long step…", &[(SHIFT, Key::T)]),
+            item(Action::SetStep, "Set the step…", &[(SHIFT, Key::T)]),
             item(Action::RunFor, "Run for…", &[(COMMAND, Key::G)]),
             item(Action::GoTo, "Go to a generation or a cell…", &[(COMMAND, Key::J)]),
         ],
@@ -254,14 +299,22 @@ pub const MENUS: [Menu; 9] = [
     menu("Discover", &[&[
         item(Action::Census, "Census of this world", &[(SHIFT, Key::C)]),
         item(Action::Search, "Search this rule's soups", &[(SHIFT, Key::S)]),
+        item(Action::OpenSearch, "Go on with a saved search…", &[]),
         item(Action::RuleWall, "Wall of rules…", &[(PLAIN, Key::W)]),
     ]]),
     menu("View", &[
         &[
             item(Action::Fit, "Fit the pattern", &[(PLAIN, Key::F)]),
+            item(Action::FitSelection, "Fit the selection", &[(SHIFT, Key::F)]),
             item(Action::GoToOrigin, "Go to (0, 0)", &[(PLAIN, Key::M)]),
             item(Action::Zoom(2.0), "Zoom in", &[(PLAIN, Key::CloseBracket)]),
             item(Action::Zoom(0.5), "Zoom out", &[(PLAIN, Key::OpenBracket)]),
+            only_key(Action::SetScale(1), SCALES, &[(PLAIN, Key::Num1)]),
+            only_key(Action::SetScale(2), SCALES, &[(PLAIN, Key::Num2)]),
+            only_key(Action::SetScale(4), SCALES, &[(PLAIN, Key::Num4)]),
+            only_key(Action::SetScale(8), SCALES, &[(PLAIN, Key::Num8)]),
+            only_key(Action::SetScale(16), SCALES, &[(PLAIN, Key::Num6)]),
+            only_key(Action::SetScale(32), SCALES, &[(PLAIN, Key::Num3)]),
             item(Action::Toggle(ViewOption::Follow), "Follow the pattern", &[(PLAIN, Key::T)]),
         ],
         &[
@@ -274,10 +327,11 @@ pub const MENUS: [Menu; 9] = [
     ]),
     menu("Colours", &[
         &[
-            item(Action::Colour(Colouring::State), "Colour by state", &[(PLAIN, Key::Num1)]),
-            item(Action::Colour(Colouring::Age), "Colour by age", &[(PLAIN, Key::Num2)]),
-            item(Action::Colour(Colouring::Activity), "Colour by activity", &[(PLAIN, Key::Num3)]),
-            item(Action::Colour(Colouring::Trails), "Fading trails", &[(PLAIN, Key::Num4)]),
+            item(Action::Colour(Colouring::State), "Colour by state", &[]),
+            item(Action::Colour(Colouring::Age), "Colour by age", &[]),
+            item(Action::Colour(Colouring::Activity), "Colour by activity", &[]),
+            item(Action::Colour(Colouring::Trails), "Fading trails", &[]),
+            item(Action::NextColouring, "Next colouring", &[(PLAIN, Key::O)]),
         ],
         &[
             item(Action::Theme("dark"), "Dark", &[]),
@@ -287,17 +341,15 @@ pub const MENUS: [Menu; 9] = [
             item(Action::Theme("phosphor"), "Phosphor", &[]),
             item(Action::NextTheme, "Next theme", &[(PLAIN, Key::B)]),
         ],
-        &[item(Action::Toggle(ViewOption::Steady), "Steady background", &[])],
+        &[
+            item(Action::Toggle(ViewOption::Density), "Shade by density from afar", &[]),
+            item(Action::Toggle(ViewOption::Steady), "Steady background", &[]),
+        ],
     ]),
-    menu("Help", &[&[item(Action::Keys, "Keys", &[(PLAIN, Key::Questionmark), (PLAIN, Key::F1)])]]),
-    menu("", &[&[
-        item(Action::Nudge([-1, 0]), "Nudge or pan left", &[(PLAIN, Key::ArrowLeft)]),
-        item(Action::Nudge([1, 0]), "Nudge or pan right", &[(PLAIN, Key::ArrowRight)]),
-        item(Action::Nudge([0, -1]), "Nudge or pan up", &[(PLAIN, Key::ArrowUp)]),
-        item(Action::Nudge([0, 1]), "Nudge or pan down", &[(PLAIN, Key::ArrowDown)]),
-        item(Action::NextPasteMode, "Paste by or, copy or xor", &[(SHIFT, Key::M)]),
-        item(Action::NextTab(1), "Next tab", &[(CTRL, Key::Tab), (CTRL, Key::PageDown)]),
-        item(Action::NextTab(-1), "Previous tab", &[(CTRL.plus(SHIFT), Key::Tab), (CTRL, Key::PageUp)]),
+    menu("Help", &[&[
+        item(Action::Help(HelpPage::Keys), "Keys", &[(PLAIN, Key::Questionmark), (PLAIN, Key::F1), (PLAIN, Key::H)]),
+        item(Action::Help(HelpPage::Rules), "How rules are written", &[]),
+        item(Action::Help(HelpPage::About), "About teralife", &[]),
     ]]),
 ];
 
@@ -350,6 +402,7 @@ impl Action {
                 | StepBack
                 | Faster
                 | Slower
+                | NextState(_)
                 | Zoom(_)
                 | Nudge(_)
         )

@@ -65,6 +65,7 @@ impl LifeScene {
             rule_access,
             screen: Some(screen.gpu.clone()),
             waker,
+            uses_the_systems_dialog: true,
             autosaves: AutosaveFolder::usual().ok(),
         };
         let ui = LifeUi::new(first, running, host, preferences);

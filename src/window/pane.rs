@@ -122,6 +122,7 @@ impl Pane {
         match action {
             Action::GoToOrigin => camera.centre_on(Point::default()),
             Action::Zoom(factor) => camera.zoom(factor, camera.middle()),
+            Action::SetScale(pixels) => camera.zoom_to(pixels.into()),
             Action::Nudge(direction) => {
                 let [width, height] = camera.viewport();
                 let pixels = width.min(height) as i32 / NUDGES_ACROSS;

@@ -6,15 +6,16 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::actions::{DEFAULT_LONG_STEP, ViewOption};
-use crate::session::PasteMode;
+use super::actions::ViewOption;
+use crate::grid::PasteMode;
+use crate::session::DEFAULT_LONG_STEP;
 use crate::util::count::JsonCount;
 use crate::util::files;
 use crate::view::palette::Palette;
 use crate::view::render::Colouring;
 
-/// The version of the file's format.
-const VERSION: u64 = 1;
+/// The version of the file's format. Version 1 lacks only [`ViewOption::Density`].
+const VERSION: u64 = 2;
 /// The most recent files that are remembered.
 const MAX_RECENT: usize = 20;
 
@@ -28,7 +29,7 @@ pub struct Preferences {
     /// The options that are on.
     shown: BTreeSet<ViewOption>,
     pub paste_mode: PasteMode,
-    /// The generations of a long step.
+    /// The generations of a long step in a world that runs one generation at a time.
     pub step: JsonCount,
     /// Absolute paths, the latest first, with none twice.
     pub recent_files: Vec<PathBuf>,
@@ -70,10 +71,7 @@ impl Preferences {
     }
 
     pub fn next_theme(&mut self) {
-        let present = Palette::NAMED.iter().position(|(name, _)| *name == self.theme);
-        let next = present.map_or(0, |index| (index + 1) % Palette::NAMED.len());
-        let (name, _) = Palette::NAMED[next];
-        self.theme = name.into();
+        self.theme = self.palette().next_name().into();
     }
 
     pub fn next_paste_mode(&mut self) {
@@ -116,7 +114,10 @@ impl PreferenceFile {
         let bytes = path.iter().find_map(|path| fs::read(path).ok()).unwrap_or_default();
         match serde_json::from_slice(&bytes) {
             Ok(StoredVersion { version }) if version > VERSION => Self::default(),
-            _ => Self { path, saved: serde_json::from_slice(&bytes).unwrap_or_default() },
+            _ => {
+                let stored = serde_json::from_slice(&bytes).unwrap_or_default();
+                Self { path, saved: Preferences { version: VERSION, ..stored } }
+            }
         }
     }
 
@@ -145,13 +146,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn version_1_is_read_whole_and_a_newer_file_is_never_replaced() {
+    fn every_version_is_read_whole_and_a_newer_file_is_never_replaced() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("preferences.json");
         let open = || PreferenceFile::open(Some(folder.path().into()));
         fs::write(&path, include_str!("../../tests/fixtures/preferences-v1.json")).unwrap();
         let expected = Preferences {
-            version: 1,
+            version: VERSION,
             theme: "ocean".into(),
             colouring: Colouring::Trails,
             shown: [ViewOption::Graph, ViewOption::LogPopulation].into(),
@@ -160,11 +161,16 @@ mod tests {
             recent_files: vec!["/patterns/gun.rle".into()],
         };
         assert_eq!(open().saved, expected);
+        fs::write(&path, include_str!("../../tests/fixtures/preferences-v2.json")).unwrap();
+        assert_eq!(
+            open().saved,
+            Preferences { shown: [ViewOption::Density].into(), ..expected.clone() }
+        );
         let changed = Preferences { theme: "ember".into(), ..expected };
         open().save(changed.clone());
         assert_eq!(open().saved, changed);
-        fs::write(&path, r#"{"version": 2}"#).unwrap();
+        fs::write(&path, r#"{"version": 3}"#).unwrap();
         open().save(changed);
-        assert_eq!(fs::read_to_string(path).unwrap(), r#"{"version": 2}"#);
+        assert_eq!(fs::read_to_string(path).unwrap(), r#"{"version": 3}"#);
     }
 }

@@ -26,6 +26,8 @@ use crate::{Error, Result};
 
 /// The width and height, in points, of a window that opens on Life.
 const LIFE_WINDOW_SIZE: [u32; 2] = [1280, 800];
+/// In a smaller window than this, the bars and the dialogs would not fit.
+const LEAST_LIFE_WINDOW_SIZE: [u32; 2] = [600, 400];
 /// A device that fails again sooner than this after a recovery is given up.
 const RECOVERY_GAP: Duration = Duration::from_secs(5);
 /// How often the signals are looked at.
@@ -106,13 +108,14 @@ impl Shell {
         event_loop: &ActiveEventLoop,
         mut request: WindowRequest,
     ) -> std::result::Result<Viewer, WindowFailure> {
-        let [width, height] = match &request.subject {
-            Subject::Life(..) => LIFE_WINDOW_SIZE,
-            Subject::Balls(balls) => balls.window_size(),
+        let (size, least_size) = match &request.subject {
+            Subject::Life(..) => (LIFE_WINDOW_SIZE, LEAST_LIFE_WINDOW_SIZE),
+            Subject::Balls(balls) => (balls.window_size(), balls::BallsRequest::LEAST_WINDOW_SIZE),
         };
         let attributes = Window::default_attributes()
             .with_title("teralife")
-            .with_inner_size(LogicalSize::new(width, height));
+            .with_inner_size(LogicalSize::<u32>::from(size))
+            .with_min_inner_size(LogicalSize::<u32>::from(least_size));
         let window = event_loop.create_window(attributes);
         let window = window.map_err(|error| {
             WindowFailure::Unavailable(Error::Device(format!("cannot open a window: {error}")))

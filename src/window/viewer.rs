@@ -139,6 +139,7 @@ impl Viewer {
         let requests = self.scene.requests();
         if mem::take(&mut requests.clipboard) {
             self.gui.paste();
+            self.repaint_at = Some(Instant::now());
         }
         if let Some(full_screen) = requests.full_screen.take() {
             self.screen.window.set_fullscreen(full_screen.then_some(Fullscreen::Borderless(None)));

@@ -36,7 +36,7 @@ fn a_seed_gives_one_run_whether_or_not_it_is_verified() {
 fn a_picture_has_a_red_disc_with_a_smooth_black_outline_on_ivory() {
     let folder = Folder::new();
     folder
-        .run("balls --count 1 --radius 40 --steps 4 --output b.png --record b.gif --frame-step 2")
+        .run("balls --colour red --count 1 --radius 40 --steps 4 --output b.png --record b.gif --frame-step 2")
         .expect(0);
     let (width, still) = frames(&folder, "b.png");
     let count = |colour: [u8; 3]| still[0].iter().filter(|&&pixel| pixel == colour).count() as f64;
@@ -50,6 +50,21 @@ fn a_picture_has_a_red_disc_with_a_smooth_black_outline_on_ivory() {
             && black > 300.0
     );
     assert_eq!(frames(&folder, "b.gif").1.len(), 3);
+}
+
+#[test]
+fn a_picture_has_the_colours_of_its_palette() {
+    let folder = Folder::new();
+    for (palette, background, accent) in [
+        ("", [0x10, 0x14, 0x1c], [0x56, 0xb4, 0xe9]),
+        ("--palette ember", [0x14, 0x0e, 0x0c], [0xf0, 0xa2, 0x3c]),
+    ] {
+        folder
+            .run(&format!("balls --count 1 --radius 40 --steps 0 --output b.png {palette}"))
+            .expect(0);
+        let (_, still) = frames(&folder, "b.png");
+        assert!(still[0].contains(&background) && still[0].contains(&accent), "{palette}");
+    }
 }
 
 #[test]

@@ -109,7 +109,7 @@ fn keys_and_the_mouse_zoom_pan_and_draw_on_a_vast_world() {
     terminal.mouse(&["0;10;5M", "32;15;5M", "0;15;5m"], &format!("\n{:1$}OOO", "", first + 5));
     terminal.press("Right", &format!("\n{:1$}OOO", "", first - 3));
     terminal.mouse(&["0;3;3M", "0;3;3m"], "population 6");
-    terminal.press("u [", "1x2 a character");
+    terminal.press("z [", "1x2 a character");
     let is_braille = |c| ('\u{2801}'..='\u{28ff}').contains(&c);
     assert!(terminal.mouse(&["65;40;12M"], "2x4 a character").contains(is_braille));
     assert!(terminal.press("-N 20 [", "1024x2048 a character").contains(is_braille));
@@ -156,9 +156,9 @@ fn with_no_terminal_it_says_so() {
 fn a_pattern_opens_on_the_plane_and_goes_past_64_bits() {
     let terminal = Terminal::new().open("term gosper-gun --paused");
     terminal.press("", "unbounded");
-    terminal.press("g 3 e 3 0 Enter", "generation 3.000e30  population 5.000e29");
+    terminal.press("C-g 3 e 3 0 Enter", "generation 3.000e30  population 5.000e29");
     assert!(terminal.press("t", "1:2^9").contains(|dot| ('⠁'..='⣿').contains(&dot)));
-    terminal.press("u", "generation 0  population 36");
+    terminal.press("z", "generation 0  population 36");
 }
 
 #[test]
@@ -179,9 +179,21 @@ fn unsaved_work_is_offered_until_its_design_is_saved() {
     terminal.press("", "more unsaved work");
     terminal.press("n Enter", "9x9, at generation 1");
     terminal.press("Enter", "generation 1  population 4");
-    terminal.press("s", "the design, generation 0");
+    terminal.press("C-s", "the design, generation 0");
     terminal.press("k e p t . r l e Enter", "Saved generation 0");
     assert_eq!(terminal.0.report("kept.rle --generations 0")["population"], 5);
     terminal.press("q", "ended 0");
     assert!(!terminal.open("term").press("", "Continue the last world?").contains("unsaved"));
+}
+
+#[test]
+fn a_step_is_set_taken_and_reset_with_the_windows_keys() {
+    let terminal = Terminal::new().open("term gosper-gun --paused");
+    terminal.press("", "generation 0  population 36");
+    terminal.press("T 3 0 Enter Tab", "generation 30  population 41");
+    terminal.press("Enter", "gen/s (30 steps/s, step 30)");
+    let screen = terminal.press("Enter", "paused");
+    let generation: u64 = screen.split_whitespace().nth(1).unwrap().parse().unwrap();
+    assert!(screen.contains(&format!("population {}  ", 36 + generation / 6)), "{screen}");
+    terminal.press("C-r", "generation 0  population 36");
 }

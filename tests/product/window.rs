@@ -187,7 +187,7 @@ fn a_whole_visit_makes_a_world_draws_pastes_runs_rewinds_and_saves() {
             sleep(Duration::from_millis(1500));
         }
     };
-    slowly(&["key ctrl+n type Life:T40", "mousemove 535 417 click 1", "key Return"]);
+    slowly(&["key ctrl+shift+n type Life:T40", "mousemove 535 417 click 1", "key Return"]);
     desktop.await_title("generation 0 | population 0 ");
 
     // The 40 cells are about 17 pixels each.

@@ -10,11 +10,12 @@ use crate::Result;
 use crate::balls::{BallSettings, Collisions, Span, Tint};
 use crate::cli::check_apart;
 use crate::cli::flags::one_of;
-use crate::cli::pictures::{AnimationFlags, rectangle};
+use crate::cli::pictures::{AnimationFlags, palette, rectangle};
 use crate::grid::{Rect, Size};
 use crate::simulation::fields::{duration, whole_number};
 use crate::util::error::refuse;
 use crate::util::files;
+use crate::view::palette::Palette;
 use crate::view::picture::{Animation, PictureFormat, Scale};
 
 const EXAMPLES: &str = "\
@@ -52,8 +53,11 @@ pub struct BallsFlags {
     #[arg(long, value_name = "SECONDS", allow_hyphen_values = true, value_parser = duration)]
     pub delay: Option<Duration>,
     /// What a ball's colour says
-    #[arg(long, alias = "color", default_value = "red", value_parser = tint())]
+    #[arg(long, alias = "color", default_value = "plain", value_parser = tint())]
     pub colour: Tint,
+    /// The colours [default: the window's last, and dark for a picture]
+    #[arg(long, value_parser = palette())]
+    pub palette: Option<Palette>,
     /// Open the window paused
     #[arg(long)]
     pub paused: bool,
@@ -136,7 +140,8 @@ fn collisions() -> impl TypedValueParser<Value = Collisions> {
 
 fn tint() -> impl TypedValueParser<Value = Tint> {
     one_of([
-        (Tint::Red, "red", Some("Nothing")),
-        (Tint::Speed, "speed", Some("Its speed, from dark blue to yellow")),
+        (Tint::Plain, "plain", Some("Nothing: every ball has the palette's accent")),
+        (Tint::Speed, "speed", Some("Its speed")),
+        (Tint::Red, "red", Some("Nothing: every ball is red, on ivory")),
     ])
 }

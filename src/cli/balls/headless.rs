@@ -7,13 +7,14 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 
 use super::flags::BallsFlags;
-use crate::balls::{Ball, BallCheck, BallPictures, BallSim, Physics, kinetic_energy};
+use crate::balls::{Ball, BallCheck, BallLook, BallPictures, BallSim, Physics, kinetic_energy};
 use crate::cli::progress::Progress;
 use crate::cli::{Failures, Outcome, note, print_json, tell};
 use crate::gpu;
 use crate::util::error::refuse;
 use crate::util::interrupt::Interrupt;
 use crate::util::{files, format};
+use crate::view::palette::Palette;
 use crate::view::picture::Animation;
 use crate::{Error, Result};
 
@@ -196,7 +197,8 @@ fn pictures(flags: &BallsFlags, sim: &BallSim) -> Result<BallPictures> {
         Some(scale) => f64::from(scale.pixels) / f64::from(scale.cells),
         None => (DEFAULT_SIDE / region.width.max(region.height) as f64).min(1.0),
     };
-    BallPictures::new(sim, region, scale, flags.colour)
+    let look = BallLook { tint: flags.colour, theme: flags.palette.unwrap_or(Palette::DARK) };
+    BallPictures::new(sim, region, scale, look)
 }
 
 /// A checksum of the positions and velocities.

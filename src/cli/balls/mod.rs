@@ -43,7 +43,8 @@ fn show(
 
     let delay =
         flags.delay.map_or(BallsRequest::DEFAULT_DELAY, |delay| delay.as_secs_f64().min(MAX_DELAY));
-    let subject = Subject::Balls(BallsRequest { settings, balls, delay, tint: flags.colour });
+    let balls = BallsRequest { settings, balls, delay, tint: flags.colour, theme: flags.palette };
+    let subject = Subject::Balls(balls);
     let request = WindowRequest {
         subject,
         adapter: flags.adapter,

@@ -10,39 +10,11 @@ use rustc_hash::FxHashMap;
 
 use super::cells::{SIDE, locate, rows_mut};
 use super::leaf::{LEAF_LEVEL, LeafLayer};
+use super::node_part::NodePart;
 use super::store::Id;
 use super::tree::{Quadtree, Root, TREE_ORIGIN};
 use super::visit::{PlacedNode, path_to};
 use crate::grid::{BigPoint, BigRect, Cells, Point, Rect};
-
-/// The cells of a node that are to be erased, counted from its corner. `right` and `bottom` are the
-/// first column and row that are spared.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Erasure {
-    left: i128,
-    top: i128,
-    right: i128,
-    bottom: i128,
-}
-
-impl Erasure {
-    /// The part of it that lies within a node of this side.
-    fn clipped(self, side: i128) -> Self {
-        let Self { left, top, right, bottom } = self;
-        let [left, top, right, bottom] = [left, top, right, bottom].map(|at| at.clamp(0, side));
-        Self { left, top, right, bottom }
-    }
-
-    fn is_empty(self) -> bool {
-        self.left == self.right || self.top == self.bottom
-    }
-
-    /// This erasure, counted from the corner (`x`, `y`).
-    fn counted_from(self, x: i128, y: i128) -> Self {
-        let Self { left, top, right, bottom } = self;
-        Self { left: left - x, top: top - y, right: right - x, bottom: bottom - y }
-    }
-}
 
 impl Quadtree {
     /// Replaces the cells of a rectangle whose coordinates are counted from `origin`.
@@ -124,7 +96,7 @@ impl Quadtree {
     pub fn erase(&mut self, rect: Rect) {
         let mut known = FxHashMap::default();
         let in_tree = BigRect::from(rect).shifted(&TREE_ORIGIN.negated().into());
-        let all = Erasure { left: 0, top: 0, right: rect.width.into(), bottom: rect.height.into() };
+        let all = NodePart::of_size(rect);
         self.replace_covering_nodes(
             &in_tree,
             0,
@@ -140,15 +112,15 @@ impl Quadtree {
         &mut self,
         node: Id,
         level: u32,
-        erasure: Erasure,
-        known: &mut FxHashMap<(Id, Erasure), Id>,
+        erasure: NodePart,
+        known: &mut FxHashMap<(Id, NodePart), Id>,
     ) -> Id {
         let side = 1 << level;
         let erasure = erasure.clipped(side);
         if node.is_empty() || erasure.is_empty() {
             return node;
         }
-        if erasure == (Erasure { left: 0, top: 0, right: side, bottom: side }) {
+        if erasure.is_all_of(side) {
             return Id::EMPTY;
         }
         if let Some(&erased) = known.get(&(node, erasure)) {
@@ -169,12 +141,11 @@ impl Quadtree {
         erased
     }
 
-    fn erased_leaf(&mut self, leaf: Id, Erasure { left, top, right, bottom }: Erasure) -> Id {
+    fn erased_leaf(&mut self, leaf: Id, erasure: NodePart) -> Id {
         let mut layers = self.store.leaf(leaf);
-        let columns = ((1u64 << right) - (1 << left)) as u32;
         for layer in &mut layers {
-            for row in &mut rows_mut(layer)[top as usize..bottom as usize] {
-                *row &= !columns;
+            for row in &mut rows_mut(layer)[erasure.rows()] {
+                *row &= !erasure.columns_of_a_leaf();
             }
         }
         self.store.add_leaf(&layers[..self.store.layers()])
@@ -201,7 +172,7 @@ impl Quadtree {
     }
 
     /// A root's node, with the node of a level at a place replaced by `new`.
-    fn with_node(&mut self, root: Root, level: u32, place: &BigPoint, new: Id) -> Id {
+    pub(super) fn with_node(&mut self, root: Root, level: u32, place: &BigPoint, new: Id) -> Id {
         // On the way down, each branch's quarters are noted, and which of them the path takes.
         let mut ancestors = Vec::new();
         let mut node = root.node;

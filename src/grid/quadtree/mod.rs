@@ -15,6 +15,7 @@
 //! | `store`, `collect` | the nodes, in two such tables, and their garbage collection |
 //! | `tree` | a root in a store |
 //! | `cells`, `edit`, `leaf_canvas` | reading and changing a tree's cells, and building a tree |
+//! | `paste`, `turn`, `node_part` | laying one tree over another, turning a tree, and the part of a node that an edit reaches |
 //! | `measure`, `difference` | counting, hashing and comparing |
 //! | `squares`, `visit`, `occupied` | finding the nodes in a view, and those that have cells |
 
@@ -26,11 +27,14 @@ mod edit;
 mod leaf;
 mod leaf_canvas;
 mod measure;
+mod node_part;
 mod occupied;
+mod paste;
 mod squares;
 mod store;
 mod table;
 mod tree;
+mod turn;
 mod visit;
 
 #[cfg(test)]

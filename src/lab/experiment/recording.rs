@@ -8,6 +8,7 @@ use crate::grid::BigRect;
 use crate::rule::Rule;
 use crate::simulation::{Runner, Simulation, Watcher};
 use crate::util::files;
+use crate::view::density::Exposure;
 use crate::view::picture::{Animation, PictureSpec, Style};
 use crate::{Count, Error, Result};
 
@@ -16,6 +17,8 @@ pub struct RecordingPlan {
     pub path: PathBuf,
     pub framing: Framing,
     pub style: Style,
+    /// Whether the style's exposure gives way to the one that suits the world's first generation.
+    pub chooses_the_exposure: bool,
     /// The generations from one frame to the next, which is at least 1.
     pub step: Count,
     /// Frames a second.
@@ -35,7 +38,7 @@ impl RecordingPlan {
 
     /// The recorder for a search that ends by generation `cap`. The cap may be far past the real
     /// end, so it is no reason to refuse the animation as too long.
-    pub(super) fn begin_search(self, simulation: &Simulation, cap: &Count) -> Result<Recorder> {
+    pub(super) fn begin_search(self, simulation: &mut Simulation, cap: &Count) -> Result<Recorder> {
         let last = self.last_generation_that_fits(simulation).min(cap.clone());
         self.create(simulation, None, &last)
     }
@@ -84,11 +87,14 @@ impl RecordingPlan {
     }
 
     fn create(
-        self,
-        simulation: &Simulation,
+        mut self,
+        simulation: &mut Simulation,
         pattern: Option<BigRect>,
         last: &Count,
     ) -> Result<Recorder> {
+        if self.chooses_the_exposure {
+            self.style.exposure = Exposure::suiting(simulation)?;
+        }
         let space = simulation.world().space;
         let picture_spec =
             PictureSpec::frame(space, self.framing.rect(space, pattern), self.style)?;

@@ -31,11 +31,11 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl BackgroundSearch {
     /// Starts searching on all cores but one, which is left for other work.
-    pub fn start(search: SoupSearch) -> Self {
+    pub fn start(search: SoupSearch, found_so_far: Findings) -> Self {
         let searcher = Searcher::new(search.clone(), (threads::count() - 1).max(1));
         let mut started = Self {
             search,
-            findings: Arc::default(),
+            findings: Arc::new(found_so_far.into()),
             is_running: Arc::default(),
             searcher: Arc::new(searcher.into()),
         };

@@ -32,6 +32,15 @@ struct SearchCheckpoint {
     findings: Findings,
 }
 
+impl SearchCheckpoint {
+    fn into_saved(self) -> SavedSearch {
+        match self.teralife_search {
+            VERSION => SavedSearch::Findings(self.findings),
+            _ => SavedSearch::Outdated { soups: self.findings.soups },
+        }
+    }
+}
+
 /// What a checkpoint has of a search.
 pub enum SavedSearch {
     Findings(Findings),
@@ -72,12 +81,11 @@ impl SearchFile {
         soups: u64,
     ) -> Result<Option<SavedSearch>> {
         let Some(checkpoint) = read_checkpoint(&self.path)? else { return Ok(None) };
-        let SearchCheckpoint { teralife_search: version, rule, symmetry, seed, findings } =
-            checkpoint;
+        let SearchCheckpoint { rule, symmetry, seed, findings, .. } = &checkpoint;
         let path = format::path(&self.path);
-        let is_of_this_search = rule == search.rule().to_string()
-            && symmetry == search.symmetry.to_string()
-            && (!has_own_root || seed == search.root);
+        let is_of_this_search = *rule == search.rule().to_string()
+            && *symmetry == search.symmetry.to_string()
+            && (!has_own_root || *seed == search.root);
         if !is_of_this_search {
             let other =
                 format::printable(&format!("rule {rule}, symmetry {symmetry} and seed {seed}"));
@@ -89,11 +97,19 @@ impl SearchFile {
                 format::counted(findings.soups, "soup")
             );
         }
-        *search = SoupSearch::new(search.rule(), search.symmetry, Some(seed))?;
-        Ok(Some(match version {
-            VERSION => SavedSearch::Findings(findings),
-            _ => SavedSearch::Outdated { soups: findings.soups },
-        }))
+        *search = SoupSearch::new(search.rule(), search.symmetry, Some(seed.clone()))?;
+        Ok(Some(checkpoint.into_saved()))
+    }
+
+    /// Whichever search the file is of, and what it has found.
+    #[cfg(feature = "window")]
+    pub fn read_any(&self) -> Result<(SoupSearch, SavedSearch)> {
+        let Some(checkpoint) = read_checkpoint(&self.path)? else {
+            refuse!("there is no file {}", format::path(&self.path))
+        };
+        let SearchCheckpoint { rule, symmetry, seed, .. } = &checkpoint;
+        let search = SoupSearch::new(rule.parse()?, symmetry.parse()?, Some(seed.clone()))?;
+        Ok((search, checkpoint.into_saved()))
     }
 
     pub fn save(&self, search: &SoupSearch, findings: &Findings) -> Result<()> {

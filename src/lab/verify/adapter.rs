@@ -1,6 +1,6 @@
 //! Checks an adapter against the CPU: every kernel, the drawing, and the balls.
 
-use crate::balls::{self, BallPictures, BallSim, Collisions, Tint};
+use crate::balls::{self, BallLook, BallPictures, BallSim, Collisions, Tint};
 use crate::engine::comparison::Comparison;
 use crate::engine::cpu::CpuEngine;
 use crate::engine::gpu::{GpuEngine, KernelShape, Plan, candidates, self_test, step_source};
@@ -11,6 +11,7 @@ use crate::rule::{Rule, RuleFinder};
 use crate::simulation::Revision;
 use crate::util::threads::prelude::*;
 use crate::view::camera::Camera;
+use crate::view::density::Exposure;
 use crate::view::palette::Palette;
 use crate::view::render::{Image, Look, renderer_for};
 use crate::{Error, Result};
@@ -161,7 +162,7 @@ fn check_drawing(gpu: &Gpu) -> Result<String> {
     for pixels_a_cell in ZOOMS {
         let mut camera = Camera::new(world.space(), VIEWPORT, 1.0);
         camera.zoom(pixels_a_cell / camera.pixels_a_cell(), camera.middle());
-        let look = Look { palette, grid: false, inverted: false };
+        let look = Look { palette, grid: false, inverted: false, exposure: Exposure::ByDensity };
         let Image::Texture(target) = renderer.draw(&mut engine, Revision::new(), &camera, &look)?
         else {
             unreachable!("the engine is on the screen's device")
@@ -204,7 +205,8 @@ fn check_balls(gpu: &Gpu) -> Result<String> {
                 return wrong(fault);
             }
         }
-        let pixels = BallPictures::new(&sim, size.rect(), 1.0, Tint::Speed)?.pixels(&sim)?;
+        let look = BallLook { tint: Tint::Speed, theme: Palette::LIGHT };
+        let pixels = BallPictures::new(&sim, size.rect(), 1.0, look)?.pixels(&sim)?;
         let (colours, _) = pixels.as_chunks::<3>();
         let pixel = |at: Point| colours[(at.y * i64::from(size.width()) + at.x) as usize];
         // No ball can cover a corner of the box.

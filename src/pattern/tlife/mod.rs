@@ -19,4 +19,5 @@ mod tests;
 pub use compression::{pack, unpack};
 pub use file::{TlifeFile, read_part, write, write_part, write_tree};
 pub use header::{AutosaveHeader, DefaultTorus, RunTarget, TlifeExtras, read_header};
+pub use tree::{pack_tree, unpack_tree};
 pub use world_header::WorldHeader;

@@ -11,6 +11,7 @@ use super::compression::{pack, unpack};
 use super::states::check_states;
 use crate::Result;
 use crate::grid::quadtree::{Folded, Id, LEAF_LEVEL, LeafLayer, MAX_LEVEL, Quadtree, Root};
+use crate::pattern::allowance::Allowance;
 use crate::pattern::source::Source;
 use crate::rule::Rule;
 
@@ -54,11 +55,33 @@ fn write_chunk(words: &[u32], out: &mut Checksummed<impl Write>) -> io::Result<(
     ])
 }
 
+/// A tree's chunks alone, for a file that has several trees.
+pub fn pack_tree(tree: &Quadtree) -> io::Result<Vec<u8>> {
+    let mut out = Checksummed::new(Vec::new());
+    write(tree, &mut out)?;
+    Ok(out.stream)
+}
+
+/// Reads what [`pack_tree`] has made of a tree with so many layers.
+pub fn unpack_tree(bytes: &[u8], layers: usize) -> Result<Quadtree> {
+    read_nodes(&mut Checksummed::new(bytes), layers, Allowance::new(None), |_| Ok(()))
+}
+
 pub fn read(file: &mut Checksummed<impl Read>, rule: Rule, source: &Source) -> Result<Quadtree> {
-    let mut tree = Quadtree::new(rule.layers());
+    read_nodes(file, rule.layers(), source.allowance(), |layers| {
+        (0..layers[0].len()).try_for_each(|word| check_states(rule, |layer| layers[layer][word]))
+    })
+}
+
+fn read_nodes(
+    file: &mut Checksummed<impl Read>,
+    layers: usize,
+    mut allowance: Allowance,
+    check_leaf: impl Fn(&[LeafLayer]) -> Result<()>,
+) -> Result<Quadtree> {
+    let mut tree = Quadtree::new(layers);
     // The nodes so far, by their numbers in the file.
     let mut nodes = vec![Root::EMPTY];
-    let mut allowance = source.allowance();
     loop {
         let [count, length] = file.numbers()?;
         let payload = file.bytes(length as usize)?;
@@ -71,7 +94,11 @@ pub fn read(file: &mut Checksummed<impl Read>, rule: Rule, source: &Source) -> R
         let mut rest = &words[..];
         while let Some(&level) = rest.split_off_first() {
             let node = match level {
-                LEAF_LEVEL => read_leaf(&mut rest, &mut tree, rule)?,
+                LEAF_LEVEL => {
+                    let leaf = read_leaf(&mut rest, layers)?;
+                    check_leaf(&leaf)?;
+                    tree.store.add_leaf(&leaf)
+                }
                 _ => read_branch(&mut rest, &mut tree, level, &nodes)?,
             };
             nodes.push(Root { node, level });
@@ -98,12 +125,11 @@ fn take<'a>(words: &mut &'a [u32], count: usize) -> Result<&'a [u32]> {
     words.split_off(..count).ok_or_else(|| damaged("a node is cut short"))
 }
 
-fn read_leaf(words: &mut &[u32], tree: &mut Quadtree, rule: Rule) -> Result<Id> {
-    let mut layers = vec![LeafLayer::default(); rule.layers()];
-    let own: &mut [u32] = bytemuck::cast_slice_mut(&mut layers);
+fn read_leaf(words: &mut &[u32], layers: usize) -> Result<Vec<LeafLayer>> {
+    let mut leaf = vec![LeafLayer::default(); layers];
+    let own: &mut [u32] = bytemuck::cast_slice_mut(&mut leaf);
     own.copy_from_slice(take(words, own.len())?);
-    (0..layers[0].len()).try_for_each(|word| check_states(rule, |layer| layers[layer][word]))?;
-    Ok(tree.store.add_leaf(&layers))
+    Ok(leaf)
 }
 
 fn read_branch(words: &mut &[u32], tree: &mut Quadtree, level: u32, nodes: &[Root]) -> Result<Id> {

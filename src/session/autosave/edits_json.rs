@@ -7,9 +7,9 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde::{Deserialize, Serialize};
 
-use crate::grid::{Cell, Cells, Point, Rect};
+use crate::grid::{Cell, Cells, PasteMode, Point, Rect, TreeCells};
 use crate::pattern::tlife;
-use crate::session::edit::{Edit, PasteMode};
+use crate::session::edit::Edit;
 use crate::session::edit_log::LogEntry;
 use crate::util::count::JsonCount;
 use crate::{Error, Result};
@@ -21,7 +21,7 @@ pub struct EntryJson {
     edit: EditJson,
 }
 
-/// An [`Edit`] as it is stored. A `clip` is an index into the list of clips.
+/// An [`Edit`] as it is stored. A `clip` or a `tree` is an index into the list of those.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum EditJson {
@@ -32,6 +32,11 @@ enum EditJson {
     },
     Paste {
         clip: usize,
+        corner: Point,
+        mode: PasteMode,
+    },
+    PasteTree {
+        tree: usize,
         corner: Point,
         mode: PasteMode,
     },
@@ -67,12 +72,32 @@ impl ClipJson {
     }
 }
 
+/// A rectangle of any size that an edit lays down.
+#[derive(Serialize, Deserialize)]
+pub struct TreeJson {
+    rect: Rect,
+    layers: usize,
+    /// The chunks that a `.tlife` file would have for a plane with these cells, in base64.
+    chunks: String,
+}
+
+impl TreeJson {
+    /// `None` if the chunks are damaged.
+    fn cells(self) -> Option<TreeCells> {
+        let chunks = BASE64_STANDARD.decode(self.chunks).ok()?;
+        Some(TreeCells { rect: self.rect, tree: tlife::unpack_tree(&chunks, self.layers).ok()? })
+    }
+}
+
 /// Converts edits to JSON, and gathers their clips. A clip that is pasted many times is listed once.
 #[derive(Default)]
 pub struct ClipWriter {
     pub clips: Vec<ClipJson>,
     /// Each clip's index, by the address of its cells, which all the pastes of one clip share.
     indices: HashMap<*const Cells, usize>,
+    pub trees: Vec<TreeJson>,
+    /// Each tree's index, by the address of its cells.
+    tree_indices: HashMap<*const TreeCells, usize>,
 }
 
 impl ClipWriter {
@@ -91,6 +116,9 @@ impl ClipWriter {
             Edit::Line { from, to, cell } => EditJson::Line { from, to, state: cell.state() },
             Edit::Paste(ref cells, corner, mode) => {
                 EditJson::Paste { clip: self.clip(cells)?, corner, mode }
+            }
+            Edit::PasteTree(ref cells, corner, mode) => {
+                EditJson::PasteTree { tree: self.tree(cells)?, corner, mode }
             }
             Edit::Restore(ref cells) => EditJson::Restore { clip: self.clip(cells)? },
             Edit::StepOutside(rect) => EditJson::StepOutside(rect),
@@ -112,15 +140,30 @@ impl ClipWriter {
         }
         Ok(index)
     }
+
+    /// The index of these cells' tree, which is added if it is new.
+    fn tree(&mut self, cells: &TreeCells) -> Result<usize> {
+        let index = *self.tree_indices.entry(cells).or_insert(self.trees.len());
+        if index == self.trees.len() {
+            let chunks = BASE64_STANDARD.encode(tlife::pack_tree(&cells.tree)?);
+            let layers = cells.tree.store.layers();
+            self.trees.push(TreeJson { rect: cells.rect, layers, chunks });
+        }
+        Ok(index)
+    }
 }
 
-/// Converts edits from JSON, given the clips that they refer to.
-pub struct ClipReader(Vec<Arc<Cells>>);
+/// Converts edits from JSON, given the clips and the trees that they refer to.
+pub struct ClipReader {
+    clips: Vec<Arc<Cells>>,
+    trees: Vec<Arc<TreeCells>>,
+}
 
 impl ClipReader {
-    pub fn new(clips: Vec<ClipJson>) -> Result<Self> {
+    pub fn new(clips: Vec<ClipJson>, trees: Vec<TreeJson>) -> Result<Self> {
         let clips = clips.into_iter().map(|clip| clip.cells().map(Arc::new).ok_or_else(damaged));
-        clips.collect::<Result<_>>().map(Self)
+        let trees = trees.into_iter().map(|tree| tree.cells().map(Arc::new).ok_or_else(damaged));
+        Ok(Self { clips: clips.collect::<Result<_>>()?, trees: trees.collect::<Result<_>>()? })
     }
 
     pub fn log(&self, log: Vec<EntryJson>) -> Result<Vec<LogEntry>> {
@@ -130,12 +173,15 @@ impl ClipReader {
     }
 
     fn edit(&self, edit: EditJson) -> Result<Edit> {
-        let cells = |clip: usize| self.0.get(clip).cloned().ok_or_else(damaged);
+        let cells = |clip: usize| self.clips.get(clip).cloned().ok_or_else(damaged);
         Ok(match edit {
             EditJson::Line { from, to, state } => {
                 Edit::Line { from, to, cell: Cell::from_state(state) }
             }
             EditJson::Paste { clip, corner, mode } => Edit::Paste(cells(clip)?, corner, mode),
+            EditJson::PasteTree { tree, corner, mode } => {
+                Edit::PasteTree(self.trees.get(tree).cloned().ok_or_else(damaged)?, corner, mode)
+            }
             EditJson::Restore { clip } => Edit::Restore(Arc::unwrap_or_clone(cells(clip)?)),
             EditJson::StepOutside(rect) => Edit::StepOutside(rect),
             EditJson::Fill { band, density, seed } => {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::edits_json::{ClipJson, ClipReader, ClipWriter, EntryJson, damaged};
+use super::edits_json::{ClipJson, ClipReader, ClipWriter, EntryJson, TreeJson, damaged};
 use crate::Result;
 use crate::grid::{Fill, Rect, Size};
 use crate::pattern::Metadata;
@@ -29,6 +29,8 @@ pub struct SessionJson {
     /// Each distinct name, author and comments. The first is the present one.
     metadata: Vec<Metadata>,
     clips: Vec<ClipJson>,
+    #[serde(default)]
+    trees: Vec<TreeJson>,
     selection: Option<Rect>,
     timeline: TimelineJson,
     undo: Vec<StepJson>,
@@ -116,6 +118,7 @@ impl SessionJson {
             starts: writer.starts.len(),
             metadata: writer.metadata.into_iter().map(Arc::unwrap_or_clone).collect(),
             clips: writer.clips.clips,
+            trees: writer.clips.trees,
             selection: session.selection,
             timeline,
             undo,
@@ -130,7 +133,7 @@ impl SessionJson {
             own_start: session.simulation().start().clone(),
             starts,
             metadata: self.metadata.into_iter().map(Arc::new).collect(),
-            clips: ClipReader::new(self.clips)?,
+            clips: ClipReader::new(self.clips, self.trees)?,
             keyframe_budget: session.timeline.log.keyframe_budget,
         };
         let mut timeline = reader.timeline(self.timeline)?;

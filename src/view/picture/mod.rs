@@ -18,5 +18,5 @@ pub use letters::write_letters;
 pub use period_loop::record_loop;
 pub use raster::{PictureFormat, Raster};
 pub use scale::Scale;
-pub use shades::Shading;
+pub use shades::{Shading, states_of_shades};
 pub use spec::{PictureSpec, Style};

@@ -142,10 +142,7 @@ fn shades_of_shares(table: &BlockTable<f32>, exposure: Exposure) -> Vec<Shade> {
             return Shade::DEAD;
         }
         let share_at = |apart| *shares.get(index + apart).unwrap_or(&share);
-        let least_tone = match exposure {
-            Exposure::ByDensity => density::least_tone([0, 1, *width, width + 1].map(share_at)),
-            Exposure::Lit => density::LIT_TONE,
-        };
+        let least_tone = exposure.least_tone([0, 1, *width, width + 1].map(share_at));
         Shade::dense(density::larger(tone_of(share), least_tone))
     };
     shares.iter().enumerate().map(shade).collect()

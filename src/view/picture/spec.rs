@@ -17,7 +17,7 @@ use crate::util::remedy::Remedy;
 use crate::view::density::Exposure;
 use crate::view::palette::{Palette, Shade};
 use crate::view::sampler::PixelBlocks;
-use crate::{Error, Result};
+use crate::{Error, Result, Simulation};
 
 /// The longest side of a picture, in pixels.
 const MAX_SIDE: u64 = 1 << 17;
@@ -34,6 +34,7 @@ pub struct Style {
     pub palette: Palette,
     /// Whether there are grid lines, where cells are large enough.
     pub grid: bool,
+    pub exposure: Exposure,
 }
 
 /// Some blocks of a world, and how to draw them.
@@ -65,9 +66,11 @@ impl PictureSpec {
     }
 
     /// A picture of all a world's cells that is at most `side` pixels long, give or take one.
-    pub fn thumbnail(cells: &mut dyn CellReader, palette: Palette, side: u32) -> Result<Self> {
-        let bounds = cells.bounds()?.unwrap_or(Rect::centred(1, 1).into());
-        Self::new(cells.world().space, &bounds, Style { scale: None, palette, grid: false }, side)
+    pub fn thumbnail(simulation: &mut Simulation, palette: Palette, side: u32) -> Result<Self> {
+        let bounds = simulation.cells().bounds()?.unwrap_or(Rect::centred(1, 1).into());
+        let exposure = Exposure::suiting(simulation)?;
+        let style = Style { scale: None, palette, grid: false, exposure };
+        Self::new(simulation.world().space, &bounds, style, side)
     }
 
     /// If the style has no scale, the picture gets the largest at which it is within `fitted_side`.
@@ -115,7 +118,7 @@ impl PictureSpec {
 
     /// Writes a byte for each pixel, in reading order.
     fn paint(&self, world: &mut dyn CellReader, out: &mut dyn Write) -> Result<()> {
-        let shading = Shading { ages: None, wraps: true, exposure: Exposure::ByDensity };
+        let shading = Shading { ages: None, wraps: true, exposure: self.style.exposure };
         let across = self.blocks.across();
         let down = self.blocks.down();
         let band_rows = (BLOCKS_A_BAND / across).max(1);

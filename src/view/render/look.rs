@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Count;
 use crate::view::camera::Camera;
+use crate::view::density::Exposure;
 use crate::view::palette::Palette;
 
 /// Grid lines begin to show at this many logical pixels a cell.
@@ -25,6 +26,7 @@ pub struct Look {
     pub grid: bool,
     /// Whether the living and the dead swap colours.
     pub inverted: bool,
+    pub exposure: Exposure,
 }
 
 impl Look {
@@ -67,6 +69,16 @@ pub enum Colouring {
 }
 
 impl Colouring {
+    /// The colouring after this one, going round at the end.
+    pub fn next(self) -> Self {
+        match self {
+            Self::State => Self::Age,
+            Self::Age => Self::Activity,
+            Self::Activity => Self::Trails,
+            Self::Trails => Self::State,
+        }
+    }
+
     pub fn needs_ages(self) -> bool {
         matches!(self, Self::Age | Self::Trails)
     }

@@ -13,6 +13,7 @@ use crate::grid::{Cell, Cells, Edges, Fill, Point, Rect, Soup};
 use crate::simulation::Revision;
 use crate::testing;
 use crate::view::camera::Camera;
+use crate::view::density::Exposure;
 use crate::view::palette::{Colour, Palette};
 
 const VIEWPORT: [u32; 2] = [160, 120];
@@ -34,7 +35,12 @@ impl Fixture {
         Self {
             renderer: renderer_for(&*engine, None).unwrap(),
             camera: Camera::new(engine.world().space, VIEWPORT, 1.0),
-            look: Look { palette: PALETTE, grid: true, inverted: false },
+            look: Look {
+                palette: PALETTE,
+                grid: true,
+                inverted: false,
+                exposure: Exposure::ByDensity,
+            },
             engine,
         }
     }
@@ -200,6 +206,36 @@ fn a_lone_glider_is_visible_from_any_distance_and_where_it_has_moved_to() {
                 lit.iter().all(|&[x, y]| x.abs_diff(80) <= 3 && y.abs_diff(60) <= 3),
                 "{lit:?}"
             );
+        }
+    }
+}
+
+#[test]
+fn when_it_is_lit_every_cell_of_a_sparse_lattice_is_bright_from_any_distance_in_every_theme() {
+    for mut fixture in Fixture::both(testing::world("9000", "B3/S23")) {
+        fixture.look.exposure = Exposure::Lit;
+        let lattice = Rect::centred(9, 9).points().map(|at| Point { x: 7 * at.x, y: 7 * at.y });
+        let lattice = Vec::from_iter(lattice);
+        fixture.place(&Vec::from_iter(lattice.iter().map(|at| (at.x, at.y, Cell::ALIVE))));
+        for ((_, palette), cells_a_pixel) in
+            Palette::NAMED.into_iter().cycle().zip([1.3].iter().chain(&DISTANCES))
+        {
+            fixture.look.palette = palette;
+            fixture.camera.centre_on(Point::default());
+            fixture.zoom_to(1.0 / cells_a_pixel);
+            let picture = fixture.screenshot();
+            let green = |colour: Colour| f64::from(colour[1]);
+            let contrast = |pixel| {
+                (green(picture.at(pixel)) - green(palette.dead))
+                    / (green(palette.alive) - green(palette.dead))
+            };
+            for &cell in &lattice {
+                let [x, y] = fixture.camera.pixel_of(cell).map(|at| at as i32);
+                let near = [-1, 0, 1]
+                    .into_iter()
+                    .flat_map(|across| [-1, 0, 1].map(|down| [x + across, y + down]));
+                assert!(near.map(contrast).any(|share| share > 0.5), "{cell} at {cells_a_pixel}");
+            }
         }
     }
 }

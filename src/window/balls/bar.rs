@@ -2,20 +2,21 @@
 
 use egui::{Button, Panel, Ui, vec2};
 
-use crate::balls::Tint;
+use crate::balls::{BallLook, Tint};
 use crate::util::format;
-use crate::view::render::Colouring;
 use crate::window::actions::{Action, ViewOption};
 use crate::window::legend::colour_scale;
 
 pub const BAR_HEIGHT: u32 = 36;
+/// The button that runs and pauses has this width with either label, so that nothing moves beside it.
+const RUN_BUTTON_WIDTH: f32 = 56.0;
 
 pub struct BallsBar {
     pub is_running: bool,
     pub shows_settings: bool,
     /// Whether there is a Life scene to go back to.
     pub is_beside_life: bool,
-    pub tint: Tint,
+    pub look: BallLook,
     /// The speed at the far end of the scale of colours, in pixels a step.
     pub top_speed: f64,
 }
@@ -30,28 +31,28 @@ impl BallsBar {
     fn contents(&self, ui: &mut Ui) -> Option<Action> {
         let mut asked = None;
         let mut button = |action: Action, label: &str, is_selected: bool| {
-            let button = Button::new(label).selected(is_selected).min_size(vec2(56.0, 0.0));
+            let width = if action == Action::RunOrPause { RUN_BUTTON_WIDTH } else { 0.0 };
+            let button = Button::new(label).selected(is_selected).min_size(vec2(width, 0.0));
             if ui.add(button).on_hover_text(action.item().shortcut(ui.ctx())).clicked() {
                 asked = Some(action);
             }
         };
         button(Action::RunOrPause, if self.is_running { "Pause" } else { "Run" }, false);
         button(Action::Step, "Step", false);
+        button(Action::Fit, "Fit", false);
         button(Action::Toggle(ViewOption::Graph), "Settings", self.shows_settings);
         if self.is_beside_life {
             button(Action::Balls, "Back to Life", false);
         }
         ui.separator();
 
-        let mut by_speed = self.tint == Tint::Speed;
+        let mut by_speed = self.look.tint == Tint::Speed;
         if ui.checkbox(&mut by_speed, "Colour by speed").changed() {
-            // For the balls, every colouring but that by state means by speed.
-            let colouring = if by_speed { Colouring::Activity } else { Colouring::State };
-            asked = Some(Action::Colour(colouring));
+            asked = Some(Action::NextColouring);
         }
         if by_speed {
             let fastest = format!("{} pixels a step", format::scaled(self.top_speed));
-            colour_scale(ui, "0", &fastest, &Tint::SPEED_RAMP);
+            colour_scale(ui, "0", &fastest, &self.look.speed_ramp());
         }
         asked
     }

@@ -8,20 +8,21 @@ mod speeds;
 
 use std::time::{Duration, Instant};
 
-use super::actions::{Action, DEFAULT_LONG_STEP, ViewOption};
+use super::actions::{Action, ViewOption};
 use super::pane::{self, Pane};
+use super::preferences::PreferenceFile;
 use super::scene::{NotResumed, Scene, SceneRequests, SceneStatus, SuspendedScene};
 use super::theme;
 use crate::Result;
-use crate::balls::{BallRenderer, BallSettings, BallSim, Tint};
+use crate::balls::{BallLook, BallRenderer, BallSettings, BallSim, Tint};
 use crate::gpu::Gpu;
 use crate::grid::{Edges, Topology};
-use crate::session::Pace;
+use crate::session::{DEFAULT_LONG_STEP, Pace};
+use crate::util::files::state_folder;
 use crate::util::format;
 use crate::util::throttle::Throttle;
 use crate::view::camera::Camera;
 use crate::view::palette::Palette;
-use crate::view::render::Colouring;
 use bar::BallsBar;
 use panel::{BallsChange, SettingsPanel};
 pub use request::BallsRequest;
@@ -71,13 +72,15 @@ impl BallsScene {
         request: BallsRequest,
         running: bool,
     ) -> Result<Self> {
-        let BallsRequest { settings, balls, delay, tint } = request;
+        let BallsRequest { settings, balls, delay, tint, theme } = request;
+        let theme =
+            theme.unwrap_or_else(|| PreferenceFile::open(state_folder().ok()).saved.palette());
         let sim = BallSim::placed(gpu, &settings, &balls)?;
         let mut pace = Pace::new(running, Instant::now());
         pace.set_delay(delay);
         let pane = pane_for(&settings);
         Ok(Self {
-            renderer: BallRenderer::new(&sim, format, tint)?,
+            renderer: BallRenderer::new(&sim, format, BallLook { tint, theme })?,
             sim,
             settings,
             format,
@@ -104,7 +107,8 @@ impl BallsScene {
             settings,
             balls: settings.place()?,
             delay: BallsRequest::DEFAULT_DELAY,
-            tint: Tint::Red,
+            tint: Tint::default(),
+            theme: None,
         };
         Ok(Self { is_beside_life: true, ..Self::new(gpu, format, request, true)? })
     }
@@ -112,7 +116,7 @@ impl BallsScene {
     /// Begins again with these settings. If that fails, nothing changes.
     fn restart(&mut self, settings: BallSettings) -> Result<()> {
         let sim = BallSim::new(&self.sim.gpu, &settings)?;
-        self.renderer = BallRenderer::new(&sim, self.format, self.renderer.tint)?;
+        self.renderer = BallRenderer::new(&sim, self.format, self.renderer.look)?;
         self.sim = sim;
         self.settings = settings;
         self.pane = pane_for(&settings);
@@ -147,7 +151,7 @@ impl BallsScene {
             is_running: self.pace.is_running(),
             shows_settings: self.panel.is_some(),
             is_beside_life: self.is_beside_life,
-            tint: self.renderer.tint,
+            look: self.renderer.look,
             top_speed: self.renderer.top_speed,
         };
         if let Some(action) = bar.show(ui) {
@@ -179,9 +183,15 @@ impl BallsScene {
             Action::Faster => self.pace.faster(),
             Action::Slower => self.pace.slower(),
             Action::Fit => self.fitted_camera = self.pane.camera.clone(),
-            Action::Colour(Colouring::State) => self.renderer.tint = Tint::Red,
-            Action::Colour(_) => self.renderer.tint = Tint::Speed,
-            Action::Toggle(ViewOption::Graph) | Action::New | Action::Keys => {
+            Action::NextColouring => {
+                let tint = &mut self.renderer.look.tint;
+                *tint = if *tint == Tint::Speed { Tint::Plain } else { Tint::Speed };
+            }
+            Action::NextTheme => {
+                let theme = &mut self.renderer.look.theme;
+                *theme = Palette::named(theme.next_name()).unwrap_or(*theme);
+            }
+            Action::Toggle(ViewOption::Graph) | Action::NewPlane | Action::Help(_) => {
                 self.panel = match self.panel {
                     Some(_) => None,
                     None => Some(SettingsPanel::new(&self.settings)),
@@ -243,7 +253,7 @@ impl Scene for BallsScene {
     }
 
     fn show(&mut self, ui: &mut egui::Ui) {
-        theme::apply(ui, &Palette::LIGHT);
+        theme::apply(ui, &self.renderer.look.palette());
         let context = ui.ctx().clone();
         let is_typing = context.text_edit_focused();
         self.record_speeds(&context);
@@ -295,8 +305,8 @@ impl Scene for BallsScene {
 
     fn suspend(self: Box<Self>) -> Box<dyn SuspendedScene> {
         let Self { settings, format, pace, is_beside_life, is_full_screen, .. } = *self;
-        let tint = self.renderer.tint;
-        Box::new(SuspendedBalls { settings, format, pace, tint, is_beside_life, is_full_screen })
+        let look = self.renderer.look;
+        Box::new(SuspendedBalls { settings, format, pace, look, is_beside_life, is_full_screen })
     }
 }
 
@@ -305,16 +315,18 @@ struct SuspendedBalls {
     settings: BallSettings,
     format: wgpu::TextureFormat,
     pace: Pace,
-    tint: Tint,
+    look: BallLook,
     is_beside_life: bool,
     is_full_screen: bool,
 }
 
 impl SuspendedScene for SuspendedBalls {
     fn resume(self: Box<Self>, gpu: &Gpu) -> std::result::Result<Box<dyn Scene>, NotResumed> {
-        let Self { settings, format, tint, is_beside_life, is_full_screen, .. } = *self;
+        let Self { settings, format, look, is_beside_life, is_full_screen, .. } = *self;
         let started = settings.place().and_then(|balls| {
-            BallsScene::new(gpu, format, BallsRequest { settings, balls, delay: 0.0, tint }, false)
+            let BallLook { tint, theme } = look;
+            let request = BallsRequest { settings, balls, delay: 0.0, tint, theme: Some(theme) };
+            BallsScene::new(gpu, format, request, false)
         });
         match started {
             Ok(scene) => Ok(Box::new(BallsScene {

@@ -49,7 +49,7 @@ impl SettingsPanel {
             speeds.show(ui);
             let [steps, collisions] = [sim.steps, sim.collisions].map(format::grouped);
             ui.weak(format!("Step {steps}, {collisions} collisions"));
-            ui.weak("Enter runs, Space steps, + and - set the pace, the wheel zooms and f fits.");
+            ui.weak("Enter runs, Space steps, + and - set the pace, the wheel zooms, and b changes the theme.");
             restart.or(new_delay)
         };
         let shown = Panel::right("settings").exact_size(WIDTH).resizable(false).show(ui, |ui| {

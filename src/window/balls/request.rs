@@ -2,6 +2,7 @@
 
 use super::bar::BAR_HEIGHT;
 use crate::balls::{Ball, BallSettings, Tint};
+use crate::view::palette::Palette;
 
 /// A box that is larger than this, in points, is scaled down to fit the window.
 const MAX_WIDTH: f64 = 1280.0;
@@ -16,10 +17,14 @@ pub struct BallsRequest {
     /// Seconds between steps.
     pub delay: f64,
     pub tint: Tint,
+    /// `None` for the theme that Life last had.
+    pub theme: Option<Palette>,
 }
 
 impl BallsRequest {
     pub const DEFAULT_DELAY: f64 = 0.01;
+
+    pub(in crate::window) const LEAST_WINDOW_SIZE: [u32; 2] = [MIN_SIDE, MIN_SIDE + BAR_HEIGHT];
 
     /// The width and height, in points, of a window that holds the box and the bar below it.
     pub(in crate::window) fn window_size(&self) -> [u32; 2] {

@@ -1,7 +1,6 @@
 //! Which actions can be performed just now, and which of them stand for a choice that is in force.
 
 use crate::Count;
-use crate::session::Pace;
 use crate::window::actions::{Action, Tool};
 use crate::window::preferences::Preferences;
 use crate::window::worker::SessionState;
@@ -46,11 +45,13 @@ impl ActionStates<'_> {
             | Action::ClearOutside
             | Action::Fill
             | Action::Shrink
+            | Action::Deselect
+            | Action::FitSelection
             | Action::StepInside
             | Action::StepOutside => state.selection.is_some(),
             Action::Turn(_) => state.selection.is_some() || self.is_pasting,
             Action::StepBack => has_stepped || self.is_pasting,
-            Action::Reset => has_stepped,
+            Action::Reset => state.generations.start() < state.generations.end(),
             _ => true,
         }
     }
@@ -60,8 +61,8 @@ impl ActionStates<'_> {
         use Action::*;
         match action {
             CloseTab | NextTab(_) => self.has_task || !self.has_several_tabs,
-            Continue | New | BrowsePatterns | Open | Save | SaveAs | Export(_) | Identify
-            | Census | Verify => self.has_task,
+            Continue | NewPlane | NewWorld | BrowsePatterns | Open | OpenClipboard | OpenSearch
+            | Save | SaveAs | Export(_) | ExportLoop | Identify | Census | Verify => self.has_task,
             _ => false,
         }
     }
@@ -79,6 +80,6 @@ impl ActionStates<'_> {
 
     /// The generations of [`Action::LongStep`]: the speed's step, if it has one, or else the user's number.
     pub fn long_step(&self) -> Count {
-        Pace::step_of(self.state.speed).unwrap_or_else(|| self.preferences.step.0.clone())
+        self.state.speed.long_step().unwrap_or_else(|| self.preferences.step.0.clone())
     }
 }

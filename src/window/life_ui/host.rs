@@ -16,6 +16,8 @@ pub struct Host {
     /// The device that draws the window. `None` in tests, and while the window has no device.
     pub screen: Option<Gpu>,
     pub waker: Waker,
+    /// Whether the system is asked for its dialog for files. If not, paths are typed.
+    pub uses_the_systems_dialog: bool,
     /// Where edits are autosaved while the window is open.
     pub autosaves: Option<AutosaveFolder>,
 }

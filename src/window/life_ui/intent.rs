@@ -9,10 +9,10 @@ use super::closing::{CloseTarget, UnsavedChoice};
 use super::file_action::{FileAction, SaveDestination};
 use super::pattern_name::PatternName;
 use crate::Count;
-use crate::grid::{BigPoint, BigRect};
+use crate::grid::{BigPoint, BigRect, PasteMode};
 use crate::pattern::{Metadata, Symmetry};
 use crate::rule::Rule;
-use crate::session::{Clip, GenerationToSave, PasteMode};
+use crate::session::{Clip, GenerationToSave};
 use crate::simulation::Setup;
 use crate::window::actions::{Action, ViewOption};
 use crate::window::worker::SessionCommand;
@@ -31,15 +31,20 @@ pub enum Intent {
     // Settings and tools.
     Toggle(ViewOption),
     SetPasteMode(PasteMode),
-    SetLongStep(Count),
+    /// Run the world that is shown in steps of so many generations.
+    SetStep(Count),
     /// Take the drawing tool, with this state.
     DrawState(u8),
     /// Put these cells under the pointer, to be pasted with a click.
     Stamp(Clip),
     /// Read a pattern, and put it under the pointer.
     StampPattern(PatternName),
-    /// Read the text of a pattern, and put it under the pointer.
-    StampText(String),
+    /// Let an empty world keep its rule when the pattern under the pointer is pasted.
+    KeepTheRule,
+    /// Put the clipboard's pattern under the pointer, or open it if that was asked for.
+    UseClipboard(String),
+    /// Put these cells on the clipboard.
+    Copy(Clip),
 
     // The view. Moving it stops it following the pattern.
     CentreOn(BigPoint),
@@ -58,6 +63,8 @@ pub enum Intent {
     DiscardOffer,
 
     // Paths and saving.
+    /// Ask for a path with the system's dialog, if there is one.
+    AskForPath(FileAction),
     /// Ask for a path in a dialog of our own, whose field begins with this path.
     AskForTypedPath(FileAction, PathBuf),
     /// Use a path that was typed, asking first if that would replace a file.

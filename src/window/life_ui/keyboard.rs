@@ -58,7 +58,7 @@ impl Keyboard {
             let intent = match event {
                 Event::Cut => Some(Intent::Perform(Action::Cut)),
                 Event::Copy => Some(Intent::Perform(Action::Copy)),
-                Event::Paste(text) => Some(Intent::StampText(text)),
+                Event::Paste(text) => Some(Intent::UseClipboard(text)),
                 event => Action::of_event(&event).map(Intent::Perform),
             };
             if intent.is_some() {

@@ -1,14 +1,12 @@
 //! Decides which file a world can be saved in, and words what a save has done.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::file_action::FileAction;
 use crate::Result;
 use crate::pattern::{FileFormat, Output};
 use crate::session::{GenerationToSave, SaveOutcome};
 use crate::simulation::{OwnFile, losses};
 use crate::util::format;
-use crate::window::actions::ExportKind;
 use crate::window::worker::SessionState;
 
 const CREDIT_NOTE: &str = "Its name and author are now in a comment, as what it was built from. \
@@ -22,7 +20,7 @@ fn losses_in(state: &SessionState, path: &Path, meant: GenerationToSave) -> Resu
     Ok(losses(FileFormat::of(path)?, state.world, generation, &state.metadata))
 }
 
-fn holds_all(state: &SessionState, path: &Path, meant: GenerationToSave) -> bool {
+pub fn holds_all(state: &SessionState, path: &Path, meant: GenerationToSave) -> bool {
     matches!(losses_in(state, path, meant), Ok(None))
 }
 
@@ -37,30 +35,6 @@ pub fn why_not_the_own_file(state: &SessionState, meant: GenerationToSave) -> Op
     let path = &state.file.as_ref()?.path;
     let Ok(Some(losses)) = losses_in(state, path, meant) else { return None };
     Some(format!("It needs a new file, since {losses}."))
-}
-
-/// The path with the first ending that leaves nothing out: its own, `.rle` or `.tlife`.
-pub fn path_that_holds_all(
-    state: &SessionState,
-    path: PathBuf,
-    meant: GenerationToSave,
-) -> PathBuf {
-    if path.extension().is_some() && holds_all(state, &path, meant) {
-        return path;
-    }
-    let rle = path.with_extension("rle");
-    if holds_all(state, &rle, meant) { rle } else { path.with_extension("tlife") }
-}
-
-/// The path that a file dialog begins with: the world's own, with an ending that suits the action.
-pub fn offered_path(state: &SessionState, action: FileAction) -> PathBuf {
-    let own = state.file.as_ref().map_or("world".into(), |file| file.path.clone());
-    match action {
-        FileAction::Open => own,
-        FileAction::Save(meant) => path_that_holds_all(state, own, meant),
-        FileAction::Export(ExportKind::Still) => own.with_extension("png"),
-        FileAction::Export(_) => own.with_extension("gif"),
-    }
 }
 
 /// Whether writing to this path would lose anything but the world's own last save.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::closing::UnsavedChoice;
 use super::view::{FitReason, WorldView};
-use crate::session::{Pace, PopulationCount};
+use crate::session::PopulationCount;
 use crate::util::format;
 use crate::window::worker::{SessionCommand, Worker};
 
@@ -89,7 +89,7 @@ impl Tab {
             generation.short(),
             population.brief(),
             state.describe_rate(),
-            Pace::describe(state.speed),
+            state.speed,
         ))
     }
 }

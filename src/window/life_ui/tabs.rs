@@ -5,11 +5,8 @@ use std::path::Path;
 use super::closing::{CloseTarget, UnsavedChoice};
 use super::tab::Tab;
 use crate::Result;
-use crate::session::{ClosingSession, SPEEDS};
+use crate::session::ClosingSession;
 use crate::window::worker::{SessionCommand, SessionState, Worker};
-
-/// The setting of the speed at which a world runs flat out. Those above it exist only on the plane.
-const FLAT_OUT: usize = SPEEDS.len();
 
 pub struct Tabs {
     /// In the order of the bar. It is never empty.
@@ -72,16 +69,20 @@ impl Tabs {
         self.shown = index;
     }
 
-    /// Shows a world in a new tab, at the last world's speed, or flat out if that is less. The default
-    /// soup is closed, if it was shown and has not been edited.
-    pub fn add(&mut self, mut worker: Worker) {
-        worker.send(SessionCommand::SetSpeed(self.state().speed.min(FLAT_OUT)));
+    /// Pauses the world that was shown, and shows another in a new tab.
+    pub fn add(&mut self, worker: Worker) {
         self.send(SessionCommand::Pause);
-        if self.shown().is_the_untouched_soup() {
-            self.all.remove(self.shown);
-        }
         self.all.push(Tab::new(worker));
         self.shown = self.all.len() - 1;
+    }
+
+    /// Closes the default soup, unless it is shown or has been edited.
+    pub fn close_the_untouched_soup(&mut self) {
+        let soup = self.all.iter().position(Tab::is_the_untouched_soup);
+        if let Some(index) = soup.filter(|&index| index < self.shown) {
+            self.all.remove(index);
+            self.shown -= 1;
+        }
     }
 
     /// Tells any other tab that has this file that the shown world has been written over it.

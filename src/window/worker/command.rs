@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use crate::engine::WorldSpec;
-use crate::grid::{Cell, Point, Rect};
+use crate::grid::{Cell, PasteMode, Point, Rect, Turn};
 use crate::pattern::Metadata;
-use crate::session::{Clip, GenerationToSave, PasteMode, SaveJob, SaveOutcome, Session, Turn};
+use crate::rule::{Rule, RuleAccess};
+use crate::session::{Clip, GenerationToSave, SaveJob, SaveOutcome, Session, Speed};
 use crate::simulation::{OwnFile, WorldCopy};
 use crate::view::picture::Ages;
 use crate::{Count, Error, Result};
@@ -16,6 +17,7 @@ pub enum SessionCommand {
     RunOrPause,
     Pause,
     Step(Count),
+    TakeAStride(Count),
     StepBack,
     JumpTo(Count),
     RewindTo(Count),
@@ -24,8 +26,7 @@ pub enum SessionCommand {
     /// Answered by [`WorkerEvent::Notes`].
     ChangeWorld(WorldSpec),
     SetMetadata(Arc<Metadata>),
-    /// The speed is a number in [`crate::session::Pace::settings`].
-    SetSpeed(usize),
+    SetSpeed(Speed),
     Undo,
     Redo,
     Select(Option<Rect>),
@@ -36,16 +37,23 @@ pub enum SessionCommand {
     StepInside,
     StepOutside,
     ClearOutside,
-    /// Answered by [`WorkerEvent::Clipboard`].
-    Copy,
-    /// Answered by [`WorkerEvent::Clipboard`].
-    Cut,
+    /// Answered by [`WorkerEvent::Clipboard`]. The access says which rules need no more than a name.
+    Copy(RuleAccess),
+    /// Answered as [`SessionCommand::Copy`] is.
+    Cut(RuleAccess),
+    /// Answered by [`WorkerEvent::Picked`].
+    Pick(Point),
     Fill {
         density: f64,
         seed: u64,
     },
-    /// The point is where the clip's middle goes.
-    Paste(Clip, Point, PasteMode),
+    Paste {
+        clip: Clip,
+        middle: Point,
+        mode: PasteMode,
+        /// The rule that the world takes first, if any.
+        new_rule: Option<Rule>,
+    },
     Turn(Turn),
     /// Starts drawing with `ink`. With none, it draws the state `pen`, or erases if the first cell has that.
     BeginStroke {
@@ -76,6 +84,8 @@ pub enum WorkerEvent {
     ColouringRefused(Error),
     /// Text for the clipboard.
     Clipboard(String),
+    /// The state of the cell that the user has picked.
+    Picked(u8),
     /// What the user should know of a world that has been loaded or changed.
     Notes(Vec<String>),
     WorldCopied(Result<Box<CopiedWorld>>),
@@ -92,16 +102,31 @@ pub struct CopiedWorld {
 }
 
 impl SessionCommand {
+    /// Whether it must wait until the world is between two strides.
+    pub fn needs_a_whole_stride(&self, session: &Session) -> bool {
+        match self {
+            // These add to a counted run that is under way.
+            Self::Step(_) | Self::TakeAStride(_) => session.pace.is_running(),
+            Self::Select(_)
+            | Self::NoteWritten(..)
+            | Self::LoseFile
+            | Self::Discard
+            | Self::RefreshStats => false,
+            _ => true,
+        }
+    }
+
     /// Carries out the command, and returns its answer if it has one. `ages` goes into a copy of the world.
     pub fn apply(self, session: &mut Session, ages: Option<&Ages>) -> Result<Option<WorkerEvent>> {
         match self {
             Self::RunOrPause => session.run_or_pause(),
             Self::Pause => session.pause(),
             Self::Step(generations) => session.step(generations),
+            Self::TakeAStride(generations) => session.take_a_stride(generations),
             Self::StepBack => session.step_back(),
             Self::JumpTo(generation) => session.jump_to(generation),
             Self::RewindTo(generation) => session.rewind_to(generation),
-            Self::SetSpeed(setting) => session.pace.set(setting),
+            Self::SetSpeed(speed) => session.pace.set_speed(speed),
             Self::GoTo(generation) => session.go_to(generation),
             Self::Reset => session.reset(),
             Self::ChangeWorld(world) => {
@@ -117,14 +142,22 @@ impl SessionCommand {
             Self::ClearOutside => session.clear_outside()?,
             Self::Select(rect) => session.select(rect),
             Self::SelectAll => session.select_all()?,
-            Self::Copy => return Ok(Some(WorkerEvent::Clipboard(session.copy()?.text()?))),
-            Self::Cut => {
-                let copied = Self::Copy.apply(session, None)?;
+            Self::Pick(at) => return Ok(Some(WorkerEvent::Picked(session.state_at(at)?))),
+            Self::Copy(rules) => {
+                return Ok(Some(WorkerEvent::Clipboard(session.copy()?.text(&rules)?)));
+            }
+            Self::Cut(rules) => {
+                let copied = Self::Copy(rules).apply(session, None)?;
                 session.fill(0.0, 0)?;
                 return Ok(copied);
             }
             Self::Fill { density, seed } => session.fill(density, seed)?,
-            Self::Paste(clip, middle, mode) => session.paste(clip, middle, mode)?,
+            Self::Paste { clip, middle, mode, new_rule } => {
+                if let Some(rule) = new_rule {
+                    session.change_world(WorldSpec { rule, ..session.simulation().world() })?;
+                }
+                session.paste(clip, middle, mode)?
+            }
             Self::Turn(turn) => session.turn(turn)?,
             Self::BeginStroke { at, ink, pen } => {
                 session.set_pen(pen)?;
@@ -144,6 +177,8 @@ impl SessionCommand {
             Self::NoteWritten(file, written) => session.note_written(file, &written),
             Self::LoseFile => session.lose_file(),
             Self::Discard => session.discard(),
+            // The last count stands for as long as the cells are not to be shown.
+            Self::RefreshStats if session.is_within_a_stride() => {}
             Self::RefreshStats => {
                 session.finish_seeking()?;
                 session.refresh_stats()?

@@ -10,6 +10,7 @@ use crate::session::{NeighbourCount, Session, neighbour_counts};
 use crate::simulation::Revision;
 use crate::util::throttle::Throttle;
 use crate::view::camera::Camera;
+use crate::view::density::Exposure;
 use crate::view::palette::Palette;
 use crate::view::render::{Colouring, Image, Look, Renderer, renderer_for};
 use crate::{Count, Result};
@@ -27,6 +28,7 @@ pub struct ViewSettings {
     pub minimap: Option<Camera>,
     pub palette: Palette,
     pub colouring: Colouring,
+    pub exposure: Exposure,
     pub grid_lines: bool,
     /// Whether a background that is alive is shown as dead.
     pub steady_background: bool,
@@ -147,7 +149,12 @@ impl FrameMaker {
         let generation = simulation.exact_generation().clone();
         let inverted =
             view.steady_background && Background::inverts_grid(simulation.world(), &generation);
-        let look = Look { palette: view.palette, grid: view.grid_lines, inverted };
+        let look = Look {
+            palette: view.palette,
+            grid: view.grid_lines,
+            inverted,
+            exposure: view.exposure,
+        };
         if !session.is_seeking() {
             self.renderer.record(session.cells(), &generation, &view.camera)?;
         }

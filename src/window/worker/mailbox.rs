@@ -9,6 +9,7 @@ use super::frame::{ViewSettings, WorldFrame};
 use super::state::SessionState;
 use crate::engine::EngineSelector;
 use crate::gpu::Gpu;
+use crate::grid::Point;
 
 /// Wakes the window's event loop from any thread.
 pub type Waker = Arc<dyn Fn() + Send + Sync>;
@@ -18,6 +19,8 @@ pub enum WorkerMessage {
     Command(SessionCommand),
     /// Draw this view from now on.
     View(Box<ViewSettings>),
+    /// Report the state of this cell from now on.
+    PointAt(Option<Point>),
     /// Drop everything that is on a device. Dropping the sender then tells the window that it is done.
     ReleaseDevice(Sender<()>),
     /// Go on after [`WorkerMessage::ReleaseDevice`], with the window's new device.

@@ -18,6 +18,7 @@ use std::time::Duration;
 
 use crate::engine::EngineSelector;
 use crate::gpu::Gpu;
+use crate::grid::Point;
 use crate::session::Session;
 use crate::util::error::catch_panic;
 use crate::{Error, Result};
@@ -41,6 +42,8 @@ pub struct Worker {
     pending: VecDeque<SessionCommand>,
     /// The view that was last asked for.
     view: Option<ViewSettings>,
+    /// The cell whose state was last asked for.
+    pointed_at: Option<Point>,
     sender: Sender<WorkerMessage>,
     mailbox: Arc<Mailbox>,
     thread: JoinHandle<Result<Session>>,
@@ -64,7 +67,15 @@ impl Worker {
             shared.post_event(WorkerEvent::Notes(session.simulation().notes().to_vec()));
             Ok(WorkerThread::new(session, shared, screen).run(messages))
         });
-        Self { state, pending: VecDeque::new(), view: None, sender, mailbox, thread }
+        Self {
+            state,
+            pending: VecDeque::new(),
+            view: None,
+            pointed_at: None,
+            sender,
+            mailbox,
+            thread,
+        }
     }
 
     /// A thread that has ended has already said why, so a message to it is dropped.
@@ -76,6 +87,13 @@ impl Worker {
         self.state.predict(&command);
         self.pending.push_back(command.clone());
         self.post(WorkerMessage::Command(command));
+    }
+
+    /// Asks for this cell's state to be in [`Worker::state`] from now on.
+    pub fn point_at(&mut self, cell: Option<Point>) {
+        if mem::replace(&mut self.pointed_at, cell) != cell {
+            self.post(WorkerMessage::PointAt(cell));
+        }
     }
 
     /// Whether [`Worker::state`] is the result of every command so far.
@@ -118,7 +136,8 @@ impl Worker {
             self.view = Some(view.clone());
             self.post(WorkerMessage::View(view.clone().into()));
             // A view that follows the pattern comes back with another camera, so it cannot be awaited.
-            let is_held_up = self.mailbox.activity_longer_than(FRAME_WAIT).is_some();
+            let is_held_up = self.mailbox.activity_longer_than(FRAME_WAIT).is_some()
+                || self.state.stride_percentage.is_some();
             if !is_held_up && !view.follows {
                 self.mailbox.wait_for(FRAME_WAIT, |inbox| {
                     inbox.frame.as_ref().is_some_and(|frame| frame.view == *view)

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use super::command::SessionCommand;
 use crate::Count;
 use crate::engine::WorldSpec;
-use crate::grid::Rect;
+use crate::grid::{Point, Rect};
 use crate::pattern::Metadata;
-use crate::session::{Pace, PopulationSeries, Session};
+use crate::session::{PopulationSeries, Session, Speed};
 use crate::simulation::{OwnFile, Start};
 use crate::util::format;
+use crate::view::density::Exposure;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct SessionState {
@@ -37,17 +38,27 @@ pub struct SessionState {
     pub is_behind: bool,
     /// How much of a counted run is done, from 0 to 1.
     pub progress: Option<f32>,
-    /// The speed that is set: a number in [`Pace::settings`].
-    pub speed: usize,
+    /// The percentage that is done of a stride which is taking long.
+    pub stride_percentage: Option<u8>,
+    /// The speed that is set.
+    pub speed: Speed,
     /// Generations a second, as measured.
     pub rate: Option<f64>,
     pub selection: Option<Rect>,
+    /// The cell that the window last pointed at, as it was when it was last read.
+    pub pointed: Option<PointedCell>,
     pub can_undo: bool,
     pub can_redo: bool,
     pub has_unsaved_edits: bool,
     pub autosave_has_failed: bool,
     /// It rises whenever an edit is made, undone or redone.
     pub edit_count: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PointedCell {
+    pub at: Point,
+    pub state: u8,
 }
 
 impl SessionState {
@@ -72,9 +83,11 @@ impl SessionState {
             is_seeking: false,
             is_behind: false,
             progress: None,
-            speed: Pace::FIRST_SETTING,
+            stride_percentage: None,
+            speed: Speed::default(),
             rate: None,
             selection: None,
+            pointed: None,
             can_undo: false,
             can_redo: false,
             has_unsaved_edits: false,
@@ -83,7 +96,7 @@ impl SessionState {
         }
     }
 
-    /// The session's state, without `rate` and `is_behind`, which the worker measures.
+    /// The session's state, without what the worker measures or reads for itself.
     pub fn of(session: &Session) -> Self {
         let simulation = session.simulation();
         let backend = simulation.backend();
@@ -93,7 +106,7 @@ impl SessionState {
         };
         Self {
             engine,
-            generation: session.generation(),
+            generation: session.shown_generation(),
             generations: session.generations(),
             design: session.design(),
             has_left_the_design: session.design() != session.generation(),
@@ -101,7 +114,7 @@ impl SessionState {
             is_running: session.is_running(),
             is_seeking: session.is_seeking(),
             progress: session.progress(),
-            speed: session.pace.setting(),
+            speed: session.pace.speed(),
             selection: session.selection(),
             can_undo: session.can_undo(),
             can_redo: session.can_redo(),
@@ -110,6 +123,19 @@ impl SessionState {
             edit_count: session.edit_count(),
             ..Self::at_start(simulation.start(), session.metadata().clone())
         }
+    }
+
+    /// Whether the last count found no cells.
+    pub fn is_empty(&self) -> bool {
+        let latest = self.population_series.latest.as_ref();
+        latest.is_some_and(|count| count.population.is_zero())
+    }
+
+    /// How the world is shown from afar, unless the user has chosen.
+    pub fn usual_exposure(&self) -> Exposure {
+        let PopulationSeries { latest, bounds, .. } = &self.population_series;
+        let population = latest.as_ref().map_or(Count::ZERO, |count| count.population.clone());
+        Exposure::usual(self.world.space, self.seed.is_some(), &population, bounds.clone())
     }
 
     /// The measured speed, in words.
@@ -146,10 +172,11 @@ impl SessionState {
                 self.is_running = false;
                 self.has_left_the_design = self.generation != self.design;
             }
-            SessionCommand::Step(_) | SessionCommand::StepBack | SessionCommand::GoTo(_) => {
-                self.has_left_the_design = true
-            }
-            SessionCommand::SetSpeed(setting) => self.speed = setting,
+            SessionCommand::Step(_)
+            | SessionCommand::TakeAStride(_)
+            | SessionCommand::StepBack
+            | SessionCommand::GoTo(_) => self.has_left_the_design = true,
+            SessionCommand::SetSpeed(ref speed) => self.speed = speed.clone(),
             SessionCommand::Select(rect) => {
                 self.selection = rect.and_then(|rect| self.world.space.clip_to_one_copy(rect));
             }
@@ -163,9 +190,9 @@ impl SessionState {
             | SessionCommand::StepInside
             | SessionCommand::StepOutside
             | SessionCommand::ClearOutside
-            | SessionCommand::Cut
+            | SessionCommand::Cut(_)
             | SessionCommand::Fill { .. }
-            | SessionCommand::Paste(..)
+            | SessionCommand::Paste { .. }
             | SessionCommand::Turn(_)
             | SessionCommand::BeginStroke { .. }
             | SessionCommand::ContinueStroke(_) => {
@@ -187,7 +214,8 @@ impl SessionState {
             | SessionCommand::Reset
             | SessionCommand::ShrinkSelection
             | SessionCommand::SelectAll
-            | SessionCommand::Copy
+            | SessionCommand::Copy(_)
+            | SessionCommand::Pick(_)
             | SessionCommand::CopyWorld
             | SessionCommand::RefreshStats => {}
         }

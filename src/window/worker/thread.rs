@@ -11,10 +11,11 @@ use std::time::{Duration, Instant};
 use super::command::{SessionCommand, WorkerEvent};
 use super::frame::{FrameMaker, ViewSettings};
 use super::mailbox::{Mailbox, WorkerActivity, WorkerMessage};
-use super::state::SessionState;
+use super::state::{PointedCell, SessionState};
 use crate::Result;
 use crate::engine::EngineSelector;
 use crate::gpu::Gpu;
+use crate::grid::Point;
 use crate::session::{Session, Speedometer};
 use crate::simulation::Revision;
 use crate::util::error::catch_panic;
@@ -26,6 +27,8 @@ const SLICE: Duration = Duration::from_millis(15);
 const FEW_STEPS: u64 = 64;
 /// A rewind that takes longer than this is shown as it goes.
 const LONG_SEEK: Duration = Duration::from_millis(150);
+/// The progress of a stride is shown once that has taken this long.
+const LONG_STRIDE: Duration = Duration::from_millis(300);
 /// A running world's population is counted at most so often. While stepping is behind, counting gets
 /// one part in `COUNT_SHARE` of the time.
 const COUNT_GAP: Duration = Duration::from_millis(100);
@@ -51,6 +54,12 @@ pub struct WorkerThread {
     last_slice: Instant,
     /// When the rewind that is under way began.
     seeking_since: Option<Instant>,
+    /// When the stride that is under way was first left unfinished.
+    striding_since: Option<Instant>,
+    /// The cell whose state the window wants.
+    pointed_at: Option<Point>,
+    /// The cell that was last read for that. It is read again whenever the cells are counted.
+    pointed: Option<PointedCell>,
     /// The state that the window was last sent.
     published: Option<SessionState>,
     /// The commands that have been done since a state was last sent.
@@ -83,6 +92,9 @@ impl WorkerThread {
             is_behind: false,
             last_slice: Instant::now(),
             seeking_since: None,
+            striding_since: None,
+            pointed_at: None,
+            pointed: None,
             published: None,
             commands_done: 0,
         }
@@ -122,6 +134,7 @@ impl WorkerThread {
         if self.health == WorkerHealth::Broken {
             self.attempt(Self::release_device);
         }
+        self.session.pause();
         self.session
     }
 
@@ -157,6 +170,10 @@ impl WorkerThread {
                 self.view = Some(*view);
                 Ok(())
             }
+            WorkerMessage::PointAt(cell) => {
+                self.pointed_at = cell;
+                Ok(())
+            }
             WorkerMessage::ReleaseDevice(_dropped_when_done) => self.release_device(),
             WorkerMessage::Resume { selector, screen } => self.resume(*selector, *screen),
         }
@@ -165,13 +182,16 @@ impl WorkerThread {
     fn apply(&mut self, command: SessionCommand) -> Result<()> {
         use SessionCommand::*;
         self.commands_done += 1;
-        if !matches!(command, Step(_)) {
+        if !matches!(command, Step(_) | TakeAStride(_)) {
             self.finish_a_short_run();
         }
         if self.health == WorkerHealth::Stalled {
             self.health = WorkerHealth::Working;
         }
-        if matches!(command, RunOrPause | Step(_) | SetSpeed(_)) {
+        if self.is_working() && command.needs_a_whole_stride(&self.session) {
+            self.session.leave_the_stride()?;
+        }
+        if matches!(command, RunOrPause | Step(_) | TakeAStride(_) | SetSpeed(_)) {
             self.speedometer = Speedometer::default();
         }
         self.mailbox.begin(match command {
@@ -181,19 +201,21 @@ impl WorkerThread {
             _ => WorkerActivity::Editing,
         });
 
-        let counts_the_cells = matches!(command, RefreshStats);
+        let counts_the_cells =
+            matches!(command, RefreshStats) && !self.session.is_within_a_stride();
         let world_before = self.session.simulation().world();
         let ages = self.frames.as_ref().and_then(|frames| frames.renderer.ages());
-        let event = command.apply(&mut self.session, ages)?;
+        let answer = command.apply(&mut self.session, ages);
         // Another rule or grid has another engine, which needs its own renderer.
         if self.session.simulation().world() != world_before {
             self.frames = None;
         }
-        if let Some(event) = event {
+        if let Some(event) = answer? {
             self.mailbox.post_event(event);
         }
         if counts_the_cells {
             self.counted = Some(self.revision());
+            self.pointed = None;
         }
         Ok(())
     }
@@ -254,9 +276,11 @@ impl WorkerThread {
         Some(view)
     }
 
-    /// Whether the user has asked to see something that has not been drawn.
+    /// Whether the user has asked to see something that can be drawn now, and has not been.
     fn has_new_view(&self) -> bool {
-        let Some(view) = self.wanted_view() else { return false };
+        let Some(view) = self.wanted_view().filter(|_| !self.session.is_within_a_stride()) else {
+            return false;
+        };
         self.frames.as_ref().is_none_or(|frames| !frames.has_drawn(&view))
     }
 
@@ -265,8 +289,13 @@ impl WorkerThread {
         if !self.is_working() {
             return None;
         }
-        let times =
-            [self.next_step(), self.next_frame(), self.next_count(), self.session.autosave_due()];
+        let times = [
+            self.next_step(),
+            self.next_frame(),
+            self.next_count(),
+            self.next_look(),
+            self.session.autosave_due(),
+        ];
         times.into_iter().flatten().min()
     }
 
@@ -284,7 +313,7 @@ impl WorkerThread {
 
     fn next_frame(&self) -> Option<Instant> {
         let shows_the_rewind = self.is_long_seek() && self.session.is_consistent();
-        if self.session.is_seeking() && !shows_the_rewind {
+        if (self.session.is_seeking() && !shows_the_rewind) || self.session.is_within_a_stride() {
             return None;
         }
         let view = self.wanted_view()?;
@@ -300,8 +329,19 @@ impl WorkerThread {
         Some(frames.throttle.next(self.is_behind))
     }
 
+    /// Whether the cells are those of the generation that the window is told of.
+    fn has_the_shown_cells(&self) -> bool {
+        !self.session.is_seeking() && !self.session.is_within_a_stride()
+    }
+
+    /// When the cell under the pointer is to be read.
+    fn next_look(&self) -> Option<Instant> {
+        let is_unread = self.pointed_at != self.pointed.map(|cell| cell.at);
+        (is_unread && self.has_the_shown_cells()).then(Instant::now)
+    }
+
     fn next_count(&self) -> Option<Instant> {
-        if self.session.is_seeking() || self.counted == Some(self.revision()) {
+        if !self.has_the_shown_cells() || self.counted == Some(self.revision()) {
             None
         } else if self.session.is_running() {
             Some(self.count_throttle.next(self.is_behind))
@@ -334,10 +374,15 @@ impl WorkerThread {
         if is_due(self.next_count()) {
             self.count()?;
         }
+        let look_was_due = is_due(self.next_look());
+        if look_was_due {
+            self.look_under_the_pointer()?;
+        }
 
         let has_started_or_stopped =
             was_running != self.session.is_running() || was_seeking != self.session.is_seeking();
-        if frame_is_due || count_was_due || has_started_or_stopped {
+        let has_news = frame_is_due || count_was_due || look_was_due || has_started_or_stopped;
+        if has_news || self.stride_percentage().is_some() {
             self.publish();
         }
         Ok(())
@@ -371,7 +416,20 @@ impl WorkerThread {
         if !session.is_seeking() {
             self.seeking_since = None;
         }
+        self.striding_since =
+            session.is_within_a_stride().then(|| self.striding_since.unwrap_or(start));
         self.last_slice = start;
+        Ok(())
+    }
+
+    fn stride_percentage(&self) -> Option<u8> {
+        self.striding_since.filter(|start| start.elapsed() > LONG_STRIDE)?;
+        self.session.stride_progress().map(|share| (100.0 * share) as u8)
+    }
+
+    fn look_under_the_pointer(&mut self) -> Result<()> {
+        let read = |at| self.session.state_at(at).map(|state| PointedCell { at, state });
+        self.pointed = self.pointed_at.map(read).transpose()?;
         Ok(())
     }
 
@@ -393,6 +451,7 @@ impl WorkerThread {
         let start = Instant::now();
         self.speedometer.record(start, self.session.generation());
         self.session.refresh_stats()?;
+        self.look_under_the_pointer()?;
         self.counted = Some(self.revision());
         self.count_throttle.done(start);
         Ok(())
@@ -422,7 +481,13 @@ impl WorkerThread {
     fn publish(&mut self) {
         let rate = self.speedometer.rate();
         let is_behind = self.is_behind && (self.session.is_running() || self.is_long_seek());
-        let state = SessionState { rate, is_behind, ..SessionState::of(&self.session) };
+        let state = SessionState {
+            rate,
+            is_behind,
+            stride_percentage: self.stride_percentage(),
+            pointed: self.pointed,
+            ..SessionState::of(&self.session)
+        };
         let done = mem::take(&mut self.commands_done);
         if done > 0 || self.published.as_ref() != Some(&state) {
             self.published = Some(state.clone());

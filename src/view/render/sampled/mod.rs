@@ -152,6 +152,7 @@ impl SampledRenderer {
             level: camera.level(),
             copy_dimming: copy_dimming(camera),
             grid_opacity: look.grid_opacity(camera),
+            exposure: look.exposure,
         };
 
         let mut pixels = vec![0; columns.lines.len() * rows.lines.len()];

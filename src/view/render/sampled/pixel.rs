@@ -7,7 +7,7 @@ use super::heat_map::HeatsInView;
 use super::painter::Past;
 use super::ramps::{Ramps, Rgba};
 use crate::grid::Point;
-use crate::view::density;
+use crate::view::density::{self, Exposure};
 use crate::view::picture::Ages;
 use crate::view::sampler::{BlockTable, ViewSample};
 
@@ -39,6 +39,7 @@ pub struct PixelShading<'a> {
     pub level: u32,
     pub copy_dimming: f32,
     pub grid_opacity: f32,
+    pub exposure: Exposure,
 }
 
 impl PixelShading<'_> {
@@ -53,7 +54,7 @@ impl PixelShading<'_> {
                 self.with_grid_line(cells.at(column.block, row.block), column, row)
             }
             ViewSample::Shares(shares) => {
-                self.by_density(blended_tone(shares, column, row), column, row)
+                self.by_density(blended_tone(shares, column, row, self.exposure), column, row)
             }
         };
         if let Some(heats) = &self.heats {
@@ -120,7 +121,12 @@ impl PixelShading<'_> {
 
 /// A pixel's tone, from the four nearest blocks. Each counts by how much of the pixel lies over it.
 #[inline]
-fn blended_tone(table: &BlockTable<f32>, column: &PixelLine, row: &PixelLine) -> f32 {
+fn blended_tone(
+    table: &BlockTable<f32>,
+    column: &PixelLine,
+    row: &PixelLine,
+    exposure: Exposure,
+) -> f32 {
     /// [`density::tone`] takes a power, so it is looked up in a table with this many steps.
     const STEPS: usize = 4096;
     static TONES: LazyLock<Vec<f32>> = LazyLock::new(|| {
@@ -146,5 +152,5 @@ fn blended_tone(table: &BlockTable<f32>, column: &PixelLine, row: &PixelLine) ->
     }
     let tone = TONES[((mean_share * STEPS as f32 + 0.5) as usize).min(STEPS)];
     // With the fourth root, a lone block stays bright even when it is split among four pixels.
-    tone.max(density::least_tone(shares) * presence.sqrt().sqrt())
+    tone.max(exposure.least_tone(shares) * presence.sqrt().sqrt())
 }

@@ -117,11 +117,11 @@ impl ShaderRenderer {
         target: &TextureView,
     ) {
         let camera = Camera::of_blocks(blocks);
-        let look = Look { palette: Palette::DARK, grid: false, inverted: false };
+        let look = Look { palette: Palette::DARK, grid: false, inverted: false, exposure };
         let layout = &slabs[0].layout;
         let origin = &BigPoint::ORIGIN;
         let view = ViewUniform::new(layout.part.whole, layout.world.rule, origin, &camera, &look);
-        self.submit_draws(slabs, revision, &camera, &view.exposed(exposure), target);
+        self.submit_draws(slabs, revision, &camera, &view, target);
     }
 
     fn submit_draws(

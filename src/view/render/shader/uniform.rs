@@ -89,13 +89,18 @@ impl ViewUniform {
             offset_to_tenths(&size.rect().corner().into(), [0, 0])
         };
         let [across, down] = camera.pixels_of_the_world();
+        let (least_tones, ample_share) = match look.exposure {
+            Exposure::ByDensity => (density::LEAST_TONES, density::AMPLE_SHARE),
+            // No share is ample, so every block that has cells gets the whole of the least tone.
+            Exposure::Lit => ([density::LIT_TONE; 4], 1e6),
+        };
         Self {
             dead: in_units(palette.dead),
             alive: in_units(palette.alive),
             sparse: in_units(palette.densities[0]),
             active_region: in_units(palette.densities[1]),
             dense: in_units(palette.densities[2]),
-            least_tones: density::LEAST_TONES,
+            least_tones,
             hot: in_units(palette.hot),
             outside: in_units(palette.outside),
             lines: in_units(palette.lines),
@@ -118,19 +123,11 @@ impl ViewUniform {
             hue_strength: density::hue_strength(camera.pixels_a_cell()),
             copy_dimming: copy_dimming(camera),
             tone_exponent: density::EXPONENT,
-            ample_share: density::AMPLE_SHARE,
+            ample_share,
             inverted: look.inverted.into(),
             whole_height: size.height(),
             grid_line_strength: GRID_LINE_STRENGTH,
             padding: [0; 2],
-        }
-    }
-
-    pub fn exposed(self, exposure: Exposure) -> Self {
-        match exposure {
-            Exposure::ByDensity => self,
-            // No share is ample, so every block that has cells gets the whole of the least tone.
-            Exposure::Lit => Self { least_tones: [density::LIT_TONE; 4], ample_share: 1e6, ..self },
         }
     }
 }

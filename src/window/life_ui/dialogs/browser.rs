@@ -1,5 +1,6 @@
 //! The dialog of patterns: the built-in ones, recent files, Golly's collection, and any folder.
 
+use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -50,7 +51,8 @@ enum BrowserPlace {
 #[derive(PartialEq)]
 struct CardSource {
     place: BrowserPlace,
-    /// Whether the inner folders are listed too, as they are during a search.
+    /// Whether there is a search. That looks in inner folders too, and from the built-in patterns it
+    /// looks in Golly's.
     is_deep: bool,
 }
 
@@ -204,7 +206,14 @@ impl Browser {
             return;
         }
         self.cards = match &wanted.place {
-            BrowserPlace::BuiltIn => built_in_cards(),
+            BrowserPlace::BuiltIn => {
+                let gollys = self.golly.iter().filter(|_| wanted.is_deep);
+                let gollys = gollys.flat_map(|folder| folder_cards(folder, true));
+                built_in_cards()
+                    .into_iter()
+                    .chain(gollys.filter(BrowserCard::is_a_pattern))
+                    .collect()
+            }
             BrowserPlace::Recent => {
                 let card = |path: &PathBuf| BrowserCard::of_file(path.clone(), Path::new(""));
                 self.recent_files.iter().map(card).collect()
@@ -215,13 +224,18 @@ impl Browser {
     }
 
     /// Shows the cards that have every word of the search, and returns what the user has picked.
-    /// Titles that begin with the search come first, and Enter picks the first card.
+    /// Titles that begin with the search come first, and then the other built-in patterns. Enter picks
+    /// the first card.
     fn show_cards(&mut self, ui: &mut Ui, columns: usize, height: f32) -> Option<CardTarget> {
         let search = self.search.trim().to_lowercase();
         let matches =
             |card: &&BrowserCard| search.split_whitespace().all(|word| card.words.contains(word));
         let mut found: Vec<_> = self.cards.iter().filter(matches).collect();
-        found.sort_by_key(|card| !card.title.to_lowercase().starts_with(&search));
+        found.sort_by_cached_key(|card| {
+            let title = card.title.to_lowercase();
+            let is_built_in = matches!(card.target, CardTarget::Pattern(PatternName::BuiltIn(_)));
+            Reverse((title.starts_with(&search), is_built_in, title.contains(&search)))
+        });
 
         let is_entered = ui.input(|input| input.key_pressed(Key::Enter));
         let mut picked = if is_entered { found.first().copied() } else { None };
@@ -261,6 +275,10 @@ impl BrowserCard {
     fn of_folder(path: PathBuf, top: &Path) -> Self {
         let target = CardTarget::Folder(path.clone());
         Self { target, caption: Some("folder".into()), ..Self::of_file(path, top) }
+    }
+
+    fn is_a_pattern(&self) -> bool {
+        matches!(self.target, CardTarget::Pattern(_))
     }
 
     fn show(&self, ui: &mut Ui, thumbnails: &mut Thumbnails) -> egui::Response {
@@ -337,10 +355,7 @@ fn folder_cards(top: &Path, is_deep: bool) -> Vec<BrowserCard> {
             }
         }
     }
-    cards.sort_by_cached_key(|card| {
-        let is_a_pattern = matches!(card.target, CardTarget::Pattern(_));
-        (is_a_pattern, card.words.clone())
-    });
+    cards.sort_by_cached_key(|card| (card.is_a_pattern(), card.words.clone()));
     cards
 }
 

@@ -37,8 +37,11 @@ impl ReplaceDialog {
             ReplaceReason::Exists => "exists already",
         };
         ui.label(format!("{} {why}.", format::path(&self.path)));
-        ButtonRow::new("Replace", Intent::UsePath(self.action, self.path.clone()))
-            .button("Choose another name", Intent::AskForTypedPath(self.action, self.path.clone()))
+        ButtonRow::new("Replace", Intent::UsePath(self.action.clone(), self.path.clone()))
+            .button(
+                "Choose another name",
+                Intent::AskForTypedPath(self.action.clone(), self.path.clone()),
+            )
             .ignoring_enter()
             .show(ui)
     }

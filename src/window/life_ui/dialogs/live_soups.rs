@@ -17,6 +17,7 @@ use crate::lab::search::{RuleSampler, Survey};
 use crate::rule::Rule;
 use crate::simulation::{Setup, Simulation};
 use crate::util::error::catch_panic;
+use crate::view::density::Exposure;
 use crate::view::palette::{Palette, Shade};
 use crate::view::picture::{PictureSpec, Scale, Style};
 use crate::window::theme::colour;
@@ -45,6 +46,8 @@ const TRAIL_BRIGHTNESS: f32 = 0.8;
 pub struct SoupPicture {
     /// The rule, and what its trial soups left.
     pub survey: Survey,
+    /// The name of the soup that the world began as.
+    pub soup: String,
     /// One pixel for each cell.
     pub image: ColorImage,
 }
@@ -58,6 +61,8 @@ pub struct LiveSoups {
 
 struct LiveSoup {
     survey: Survey,
+    /// The name of the soup that `simulation` began as.
+    soup: String,
     simulation: Simulation,
     populations: PopulationWatch<usize>,
     /// Whether the population has repeated for long enough that the soup is to be replaced.
@@ -122,7 +127,11 @@ fn step_all(
             for _ in 0..generations {
                 soup.step(selector, palette)?;
             }
-            pictures.push(SoupPicture { survey: soup.survey.clone(), image: soup.image.clone() });
+            pictures.push(SoupPicture {
+                survey: soup.survey.clone(),
+                soup: soup.soup.clone(),
+                image: soup.image.clone(),
+            });
         }
         if frames.send(Ok(pictures)).is_err() {
             return Ok(());
@@ -133,13 +142,19 @@ fn step_all(
     }
 }
 
-/// A torus with a random soup in its middle.
-fn new_world(rule: Rule, selector: &EngineSelector) -> Result<Simulation> {
+fn random_soup() -> String {
     let symmetry = SYMMETRIES[fastrand::usize(..SYMMETRIES.len())];
-    let name = format!("soup:{symmetry}:wall{}", fastrand::u32(..));
-    let start =
-        Setup::new().pattern(name).rule(rule).size(Size::new(WORLD_SIDE, WORLD_SIDE)?).start()?;
-    Simulation::selected(start, selector)
+    format!("soup:{symmetry}:wall{}", fastrand::u32(..))
+}
+
+/// A torus with the soup of this name in its middle.
+pub fn world_of(soup: &str, rule: Rule) -> Setup {
+    let size = Size::new(WORLD_SIDE, WORLD_SIDE).expect("the side is a small one");
+    Setup::new().pattern(soup).rule(rule).size(size)
+}
+
+fn new_world(soup: &str, rule: Rule, selector: &EngineSelector) -> Result<Simulation> {
+    Simulation::selected(world_of(soup, rule).start()?, selector)
 }
 
 fn new_watch() -> PopulationWatch<usize> {
@@ -148,11 +163,13 @@ fn new_watch() -> PopulationWatch<usize> {
 
 impl LiveSoup {
     fn new(survey: Survey, selector: &EngineSelector) -> Result<Self> {
-        let mut simulation = new_world(survey.rule, selector)?;
+        let soup = random_soup();
+        let mut simulation = new_world(&soup, survey.rule, selector)?;
         // This compiles the rule's kernel, so that the other worlds do not wait for it.
         simulation.step(1)?;
         Ok(Self {
             survey,
+            soup,
             simulation,
             populations: new_watch(),
             has_settled: false,
@@ -164,12 +181,14 @@ impl LiveSoup {
     /// Steps one generation, after taking a new soup if that is due, and draws it.
     fn step(&mut self, selector: &EngineSelector, palette: Palette) -> Result<()> {
         if self.has_settled || self.simulation.generation() > LONGEST_LIFE {
-            self.simulation = new_world(self.survey.rule, selector)?;
+            self.soup = random_soup();
+            self.simulation = new_world(&self.soup, self.survey.rule, selector)?;
             self.populations = new_watch();
         }
         self.simulation.step(1)?;
         let world = self.simulation.cells().world();
-        let style = Style { scale: Some(Scale::near(1.0)), palette, grid: false };
+        let style =
+            Style { scale: Some(Scale::near(1.0)), palette, grid: false, exposure: Exposure::Lit };
         let spec = PictureSpec::frame(world.space, world.space.rect(), style)?;
         let shades = spec.pixels(self.simulation.cells())?;
         let colours = spec.raster(world.rule).table.unwrap_or_default();

@@ -5,8 +5,8 @@
 
 mod browser;
 mod confirmations;
+mod help;
 mod info;
-mod keys;
 mod live_soups;
 mod members;
 mod parts;
@@ -20,6 +20,7 @@ use egui::{Context, Frame, Modal, Ui};
 use super::host::Host;
 use super::intent::Intent;
 use super::tab::Tab;
+use crate::window::actions::HelpPage;
 pub use browser::Browser;
 pub use confirmations::{
     DiscardOfferDialog, GenerationDialog, ReplaceDialog, ReplaceReason, UnsavedDialog,
@@ -41,7 +42,7 @@ pub enum Dialog {
     Generation(GenerationDialog),
     Unsaved(UnsavedDialog),
     DiscardOffer(DiscardOfferDialog),
-    Keys,
+    Help(HelpPage),
 }
 
 impl Dialog {
@@ -49,7 +50,7 @@ impl Dialog {
         match self {
             Self::World(form) => form.title(),
             Self::Browser(_) => "Patterns and files",
-            Self::Wall(_) => "Click a soup to take its rule",
+            Self::Wall(_) => "Click a soup to open it",
             Self::Prompt(prompt) => prompt.title(),
             Self::Info(_) => "About this pattern",
             Self::Members(_) => "Which pattern?",
@@ -57,7 +58,7 @@ impl Dialog {
             Self::Generation(_) => "Save which generation?",
             Self::Unsaved(_) => "Save your edits?",
             Self::DiscardOffer(_) => "Discard the unsaved work?",
-            Self::Keys => "Mouse and keys",
+            Self::Help(_) => "Help",
         }
     }
 
@@ -85,7 +86,7 @@ impl Dialog {
                 Self::Generation(dialog) => dialog.show(ui, &tab.worker.state),
                 Self::Unsaved(dialog) => dialog.show(ui, tab, has_task),
                 Self::DiscardOffer(dialog) => dialog.show(ui),
-                Self::Keys => keys::show(ui),
+                Self::Help(page) => help::show(ui, page),
             }
         };
         let frame = Frame::popup(&context.global_style()).inner_margin(16);

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use egui::{Label, RichText, Ui};
 
 use super::parts::{ButtonRow, only_field};
-use crate::Count;
 use crate::grid::BigPoint;
-use crate::window::actions::{DEFAULT_LONG_STEP, ExportKind};
+use crate::window::actions::ExportKind;
 use crate::window::life_ui::file_action::FileAction;
 use crate::window::life_ui::intent::Intent;
 use crate::window::life_ui::saving;
+use crate::window::life_ui::widgets::error_text;
 use crate::window::worker::{SessionCommand, SessionState};
+use crate::{Count, Error};
 
 /// The generations that are run if the field is left empty.
 const DEFAULT_RUN: u64 = 1000;
@@ -19,37 +20,44 @@ const DEFAULT_RUN: u64 = 1000;
 const COORDINATE_LENGTH_LIMIT: usize = 3000;
 
 /// What a prompt asks for.
-#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum PromptKind {
     RunFor,
     GoTo,
-    LongStep,
+    Step,
     Path(FileAction),
 }
 
 pub struct PromptDialog {
     kind: PromptKind,
     text: String,
+    /// Why the last answer would not do.
+    error: Option<String>,
 }
 
 impl PromptDialog {
     pub fn new(kind: PromptKind) -> Self {
-        Self { kind, text: String::new() }
+        Self { kind, text: String::new(), error: None }
     }
 
     /// Asks for a path, with this one already in the field.
     pub fn for_a_path(action: FileAction, offered: &Path) -> Self {
-        Self { kind: PromptKind::Path(action), text: offered.to_string_lossy().into() }
+        Self { kind: PromptKind::Path(action), text: offered.to_string_lossy().into(), error: None }
+    }
+
+    pub fn with_error(self, error: Error) -> Self {
+        Self { error: Some(error_text(error)), ..self }
     }
 
     pub fn title(&self) -> &'static str {
         match self.kind {
             PromptKind::RunFor => "Run for how many generations?",
             PromptKind::GoTo => "Go to a generation or a cell",
-            PromptKind::LongStep => "How many generations does Tab step?",
+            PromptKind::Step => "How many generations in each step?",
             PromptKind::Path(FileAction::Open) => "Open a file",
             PromptKind::Path(FileAction::Save(_)) => "Save as",
-            PromptKind::Path(FileAction::Export(_)) => "Export as",
+            PromptKind::Path(FileAction::Export(_) | FileAction::Loop(_)) => "Export as",
+            PromptKind::Path(FileAction::OpenSearch) => "Open a saved search",
+            PromptKind::Path(FileAction::SaveSearch) => "Save the search as",
         }
     }
 
@@ -57,13 +65,16 @@ impl PromptDialog {
         match self.kind {
             PromptKind::RunFor => "1000, or another number such as 2^70",
             PromptKind::GoTo => "A generation such as 5206, or a cell such as 40, -12",
-            PromptKind::LongStep => "16, or another number such as 30 or 2^20",
-            PromptKind::Path(FileAction::Open) => "The file's path",
+            PromptKind::Step => "1, or another number such as 30 or 2^18",
+            PromptKind::Path(FileAction::Open | FileAction::OpenSearch) => "The file's path",
+            PromptKind::Path(FileAction::SaveSearch) => "A path that ends in .json",
             PromptKind::Path(FileAction::Save(_)) => {
                 "A path that ends in .tlife, .rle or .mc; or .cells or .lif to export"
             }
             PromptKind::Path(FileAction::Export(ExportKind::Still)) => "A path that ends in .png",
-            PromptKind::Path(FileAction::Export(_)) => "A path that ends in .gif or .png",
+            PromptKind::Path(FileAction::Export(_) | FileAction::Loop(_)) => {
+                "A path that ends in .gif or .png"
+            }
         }
     }
 
@@ -75,13 +86,20 @@ impl PromptDialog {
         }
         let hint = self.hint();
         only_field(ui, &mut self.text, hint);
+        if let Some(error) = &self.error {
+            ui.set_max_width(ui.min_rect().width());
+            ui.add(Label::new(RichText::new(error).color(ui.visuals().error_fg_color)).wrap());
+        }
+        if matches!(self.kind, PromptKind::Step) {
+            ui.weak("Tab takes one step. A run is shown and paused only after whole steps.");
+        }
         let intent = self.parse();
-        let label = match (self.kind, &intent) {
+        let label = match (&self.kind, &intent) {
             (PromptKind::RunFor, _) => "Run them",
             (PromptKind::GoTo, None) => "Go",
             (PromptKind::GoTo, Some(Intent::CentreOn(_))) => "Go to the cell",
             (PromptKind::GoTo, Some(_)) => "Go to the generation",
-            (PromptKind::LongStep | PromptKind::Path(_), _) => "OK",
+            (PromptKind::Step | PromptKind::Path(_), _) => "OK",
         };
         ButtonRow::new(label, intent).show(ui)
     }
@@ -92,28 +110,27 @@ impl PromptDialog {
         let count_or = |default: u64| {
             if text.is_empty() { Some(default.into()) } else { text.parse::<Count>().ok() }
         };
-        match self.kind {
+        match &self.kind {
             PromptKind::RunFor => Some(Intent::Send(SessionCommand::Step(count_or(DEFAULT_RUN)?))),
-            PromptKind::LongStep => {
-                count_or(DEFAULT_LONG_STEP).filter(|step| !step.is_zero()).map(Intent::SetLongStep)
-            }
-            // `10,200` could be either, and is a cell. `1,000,000` is a generation.
-            PromptKind::GoTo => Some(match parse_cell(text) {
-                Some(cell) => Intent::CentreOn(cell),
-                None => Intent::Send(SessionCommand::GoTo(text.parse().ok()?)),
-            }),
+            PromptKind::Step => count_or(1).filter(|step| !step.is_zero()).map(Intent::SetStep),
+            // `5,206` could be either, and is a generation, as the status line writes those.
+            PromptKind::GoTo => match text.parse() {
+                Ok(generation) => Some(Intent::Send(SessionCommand::GoTo(generation))),
+                Err(_) => parse_cell(text).map(Intent::CentreOn),
+            },
             PromptKind::Path(_) if text.is_empty() => None,
-            PromptKind::Path(action) => Some(Intent::UseTypedPath(action, expand_home(text))),
+            PromptKind::Path(action) => {
+                Some(Intent::UseTypedPath(action.clone(), expand_home(text)))
+            }
         }
     }
 }
 
-/// Reads `40, -12`, `40 -12` or `(40, -12)`, but not `5,000`.
+/// Reads `40, -12`, `40 -12` or `(40, -12)`.
 fn parse_cell(text: &str) -> Option<BigPoint> {
     let parts: Vec<_> = text.split([',', ' ', '(', ')']).filter(|part| !part.is_empty()).collect();
     let [x, y] = parts[..] else { return None };
-    let is_a_group_of_thousands = y.len() == 3 && y.starts_with('0');
-    if is_a_group_of_thousands || x.len().max(y.len()) >= COORDINATE_LENGTH_LIMIT {
+    if x.len().max(y.len()) >= COORDINATE_LENGTH_LIMIT {
         return None;
     }
     Some(BigPoint { x: x.parse().ok()?, y: y.parse().ok()? })

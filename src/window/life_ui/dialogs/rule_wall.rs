@@ -1,8 +1,8 @@
-//! The wall of rules: live soups side by side, each under another rule. A click takes a soup's rule.
+//! The wall of rules: live soups side by side, each under another rule. A click opens a soup.
 
 use egui::{Response, TextureHandle, TextureOptions, Ui, Vec2, vec2};
 
-use super::live_soups::{FRAME_TIME, LiveSoups, SOUP_COUNT, SoupPicture, WORLD_SIDE};
+use super::live_soups::{FRAME_TIME, LiveSoups, SOUP_COUNT, SoupPicture, WORLD_SIDE, world_of};
 use super::parts::close_at_the_right;
 use crate::engine::EngineSelector;
 use crate::lab::search::{RuleChoice, RuleSampler, Survey};
@@ -38,6 +38,8 @@ pub struct RuleWall {
 
 struct SoupCard {
     survey: Survey,
+    /// The name of the soup that is shown now.
+    soup: String,
     texture: TextureHandle,
 }
 
@@ -72,7 +74,7 @@ impl RuleWall {
                     let Some(card) = self.cards.get(index) else { continue };
                     let response = card.paint(ui, response);
                     if response.clicked() {
-                        chosen = Some(Intent::ChangeRule(card.survey.rule));
+                        chosen = Some(Intent::Load(world_of(&card.soup, card.survey.rule).into()));
                     }
                     if response.secondary_clicked() {
                         to_explore = Some(card.survey.rule);
@@ -101,12 +103,13 @@ impl RuleWall {
             }
             None => return,
         };
-        for (index, SoupPicture { survey, image }) in pictures.into_iter().enumerate() {
+        for (index, SoupPicture { survey, soup, image }) in pictures.into_iter().enumerate() {
             if let Some(card) = self.cards.get_mut(index) {
+                card.soup = soup;
                 card.texture.set_partial([0, 0], image, TextureOptions::NEAREST);
             } else {
                 let texture = context.load_texture("soup", image, TextureOptions::NEAREST);
-                self.cards.push(SoupCard { survey, texture });
+                self.cards.push(SoupCard { survey, soup, texture });
             }
         }
     }
@@ -146,7 +149,7 @@ impl SoupCard {
         let caption = self.caption();
         label_card(ui, &card, &rule, &caption);
         card.on_hover_text(format!(
-            "{rule}\n{caption}\nA click takes this rule. A right click shows those near it."
+            "{rule}\n{caption}\nA click opens this soup in a tab. A right click shows the rules near it."
         ))
     }
 

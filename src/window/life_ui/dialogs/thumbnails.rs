@@ -122,7 +122,7 @@ impl ThumbnailMaker {
         let description = describe(&start.header.metadata);
 
         let mut simulation = Simulation::selected(start, &EngineSelector::cpu())?;
-        let spec = PictureSpec::thumbnail(simulation.cells(), self.palette, SIDE)?;
+        let spec = PictureSpec::thumbnail(&mut simulation, self.palette, SIDE)?;
         let raster = spec.raster(world.rule);
         let colours = raster.table.unwrap_or_default();
         let shades = spec.pixels(simulation.cells())?;

@@ -51,9 +51,12 @@ pub struct WorldForm {
 }
 
 impl WorldForm {
-    /// The form for a soup with the rule and the grid of `like`.
+    /// The form for a world with the rule and the grid of `like`. It begins as a soup, except under a
+    /// rule whose states each mean something of their own.
     pub fn for_a_new_world(like: WorldSpec) -> Self {
-        Self { first_cells: Some(FirstCells::Occupancy), ..Self::filled_in(like, None) }
+        let is_for_building = like.rule.is_state_rule();
+        let first_cells = if is_for_building { FirstCells::Empty } else { FirstCells::Occupancy };
+        Self { first_cells: Some(first_cells), ..Self::filled_in(like, None) }
     }
 
     /// The form that gives a world another rule or grid.

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::gallery_search::GallerySearch;
 use super::object_card::ObjectPicture;
 use crate::Count;
 use crate::analysis::{self, Census, Cycle};
@@ -54,7 +55,7 @@ pub enum GallerySource {
     /// A census of the world as it was at this generation, after so many edits.
     Census { generation: Count, edit_count: u64 },
     /// A search, of whose soups so many had been run when the objects were last listed.
-    Search { search: Box<BackgroundSearch>, listed_soups: u64 },
+    Search { search: Box<GallerySearch>, listed_soups: u64 },
 }
 
 pub struct Gallery {
@@ -98,13 +99,20 @@ impl Gallery {
         Self { summary, kinds: kinds.collect(), ..Self::empty(rule, source) }
     }
 
-    pub fn of_search(search: BackgroundSearch) -> Self {
-        let rule = search.search.rule();
+    pub fn of_search(search: GallerySearch) -> Self {
+        let rule = search.background.search.rule();
         Self::empty(rule, GallerySource::Search { search: search.into(), listed_soups: 0 })
     }
 
     pub fn search(&self) -> Option<&BackgroundSearch> {
         match &self.source {
+            GallerySource::Search { search, .. } => Some(&search.background),
+            GallerySource::Census { .. } => None,
+        }
+    }
+
+    pub fn search_mut(&mut self) -> Option<&mut GallerySearch> {
+        match &mut self.source {
             GallerySource::Search { search, .. } => Some(search),
             GallerySource::Census { .. } => None,
         }
@@ -123,6 +131,7 @@ impl Gallery {
     /// Takes in what a search has found. The list of kinds changes only if `may_reorder`.
     pub fn update(&mut self, may_reorder: bool) {
         let GallerySource::Search { search, listed_soups } = &mut self.source else { return };
+        let search = &search.background;
         let findings = search.findings();
         // What grows has a code with no cells, and so no picture.
         let objects = || findings.objects.iter().filter(|(code, _)| growth_period(code).is_none());

@@ -1,21 +1,25 @@
 //! The gallery beside the view, and what a click on an object asks for.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use egui::{Align, ComboBox, Label, Layout, Panel, RichText, ScrollArea, Ui};
 
 use super::gallery::{FILTERS, Gallery, GallerySource, ObjectLocation};
-use super::object_card::CARD_SIZE;
+use super::gallery_search::GallerySearch;
+use super::object_card::{CARD_SIZE, ObjectPicture};
 use crate::Result;
-use crate::grid::{BigRect, Point, Rect};
+use crate::grid::{BigRect, Point, Rect, TreeCells};
 use crate::lab::search::{BackgroundSearch, SoupSearch};
 use crate::pattern::Symmetry;
 use crate::rule::Rule;
 use crate::session::Clip;
 use crate::simulation::Setup;
+use crate::util::error::refuse;
 use crate::util::format;
 use crate::view::palette::Palette;
 use crate::window::actions::Action;
+use crate::window::life_ui::file_action::FileAction;
 use crate::window::life_ui::intent::Intent;
 use crate::window::life_ui::widgets::bar_frame;
 use crate::window::worker::SessionState;
@@ -54,9 +58,35 @@ impl GalleryPanel {
 
     /// Shows a new search, in place of any census or other search.
     pub fn start_search(&mut self, rule: Rule, symmetry: Symmetry) -> Result<()> {
-        let search = BackgroundSearch::start(SoupSearch::new(rule, symmetry, None)?);
-        *self = Self { census: None, search: Some(Gallery::of_search(search)) };
+        self.show_new_search(GallerySearch::start(SoupSearch::new(rule, symmetry, None)?));
         Ok(())
+    }
+
+    /// Goes on with a saved search, in place of any census or other search.
+    pub fn open_search(&mut self, path: PathBuf) -> Result<()> {
+        if self.search_mut().is_some_and(|search| search.is_kept_in(&path)) {
+            self.close_census();
+        } else {
+            self.show_new_search(GallerySearch::open(path)?);
+        }
+        Ok(())
+    }
+
+    fn show_new_search(&mut self, search: GallerySearch) {
+        *self = Self { census: None, search: Some(Gallery::of_search(search)) };
+    }
+
+    fn search_mut(&mut self) -> Option<&mut GallerySearch> {
+        self.search.as_mut()?.search_mut()
+    }
+
+    pub fn save_search(&mut self, path: PathBuf) -> Result<()> {
+        let Some(search) = self.search_mut() else { refuse!("the search has been closed") };
+        search.save_as(path)
+    }
+
+    pub fn save_the_search_if_due(&mut self) -> Result<()> {
+        self.search_mut().map_or(Ok(()), GallerySearch::save_if_due)
     }
 
     /// `state` is that of the world that is shown.
@@ -80,9 +110,12 @@ impl GalleryPanel {
             if let Some(search) = gallery.search() {
                 ui.horizontal_wrapped(|ui| intents.extend(notable_soups(ui, search, gallery.rule)));
             }
+            if let Some(search) = gallery.search_mut() {
+                intents.extend(saving_row(ui, search));
+            }
             ui.horizontal_wrapped(|ui| intents.extend(filters(ui, gallery)));
             ui.horizontal_wrapped(|ui| meaning_of_a_click(ui, gallery));
-            if let Some(index) = cards(ui, gallery, columns, palette) {
+            if let Some(index) = cards(ui, gallery, columns, palette, &mut intents) {
                 intents.extend(use_kind(gallery, index, state));
             }
         });
@@ -99,6 +132,7 @@ fn source_button(ui: &mut Ui, source: &mut GallerySource) -> Option<Intent> {
     let GallerySource::Search { search, .. } = source else {
         return ui.button("Count again").clicked().then_some(Intent::Perform(Action::Census));
     };
+    let search = &mut search.background;
     if search.is_running() {
         ui.ctx().request_repaint_after(POLL);
         if ui.button("Pause").clicked() {
@@ -107,6 +141,17 @@ fn source_button(ui: &mut Ui, source: &mut GallerySource) -> Option<Intent> {
     } else if ui.button("Go on").clicked() {
         search.resume();
     }
+    None
+}
+
+/// The button that saves a search, or else the name of the file in which it is kept.
+fn saving_row(ui: &mut Ui, search: &GallerySearch) -> Option<Intent> {
+    let Some(path) = search.path() else {
+        let button = ui.button("Save the search…");
+        return button.clicked().then_some(Intent::AskForPath(FileAction::SaveSearch));
+    };
+    let name = format::path(path.file_name().unwrap_or_default().as_ref());
+    ui.add(Label::new(RichText::new(format!("Kept in {name}")).weak()).truncate());
     None
 }
 
@@ -121,7 +166,8 @@ fn title(ui: &mut Ui, gallery: &Gallery) {
     });
 }
 
-fn open_soup(name: &str, rule: Rule) -> Intent {
+/// Opens a soup by its name, or an object by its apgcode.
+fn open_by_name(name: &str, rule: Rule) -> Intent {
     Intent::Load(Setup::new().pattern(name).rule(rule).into())
 }
 
@@ -131,7 +177,7 @@ fn notable_soups(ui: &mut Ui, background: &BackgroundSearch, rule: Rule) -> Opti
     let mut intent = None;
     let mut button = |label: &str, soup| {
         if ui.button(label).on_hover_text("Opens that soup").clicked() {
-            intent = Some(open_soup(&background.search.pattern_name(soup), rule));
+            intent = Some(open_by_name(&background.search.pattern_name(soup), rule));
         }
     };
     if let Some(longest) = findings.longest.first() {
@@ -170,10 +216,18 @@ fn meaning_of_a_click(ui: &mut Ui, gallery: &mut Gallery) {
     ui.radio_value(&mut gallery.stamps, true, "stamps it");
 }
 
-/// Shows the cards that pass the filter, and returns the index of the kind that was clicked.
-fn cards(ui: &mut Ui, gallery: &mut Gallery, columns: usize, palette: &Palette) -> Option<usize> {
-    // A card stays under the pointer while the search goes on.
-    let is_pointed_at = ui.rect_contains_pointer(ui.available_rect_before_wrap());
+/// Shows the cards that pass the filter, and returns the index of the kind that was clicked. What is
+/// chosen in a card's menu is added to `intents`.
+fn cards(
+    ui: &mut Ui,
+    gallery: &mut Gallery,
+    columns: usize,
+    palette: &Palette,
+    intents: &mut Vec<Intent>,
+) -> Option<usize> {
+    // A card stays under the pointer, and under its menu, while the search goes on.
+    let is_pointed_at = ui.rect_contains_pointer(ui.available_rect_before_wrap())
+        || egui::Popup::is_any_open(ui.ctx());
     gallery.update(gallery.kinds.is_empty() || !is_pointed_at);
     let admitted: Vec<_> = (0..gallery.kinds.len())
         .filter(|&index| gallery.filter.admits(&gallery.kinds[index]))
@@ -191,7 +245,8 @@ fn cards(ui: &mut Ui, gallery: &mut Gallery, columns: usize, palette: &Palette) 
             for row in rows.take(visible.end).skip(visible.start) {
                 ui.horizontal(|ui| {
                     for &index in row {
-                        if card(ui, gallery, index, palette).is_some_and(|card| card.clicked()) {
+                        let card = card(ui, gallery, index, palette, intents);
+                        if card.is_some_and(|card| card.clicked()) {
                             clicked = Some(index);
                         }
                     }
@@ -208,15 +263,39 @@ fn card(
     gallery: &mut Gallery,
     index: usize,
     palette: &Palette,
+    intents: &mut Vec<Intent>,
 ) -> Option<egui::Response> {
+    let rule = gallery.rule;
     let (kind, picture) = gallery.kind(index)?;
     let card = picture.show(ui, kind.name, kind.count, palette);
+    card.context_menu(|ui| intents.extend(card_menu(ui, &kind.apgcode, picture, rule)));
     Some(card.on_hover_ui(|ui| {
         ui.label(format!("{}\n{:.200}", picture.cycle.motion(), kind.apgcode));
         if let ObjectLocation::InASoup(name) = &kind.location {
             ui.weak(name);
         }
+        ui.weak("A right click opens it alone, copies it, or saves a GIF.");
     }))
+}
+
+fn card_menu(ui: &mut Ui, apgcode: &str, picture: &ObjectPicture, rule: Rule) -> Option<Intent> {
+    let mut intent = None;
+    if ui.button("Open alone").clicked() {
+        intent = Some(open_by_name(apgcode, rule));
+    }
+    if ui.button("Copy as RLE").clicked() {
+        intent = Some(Intent::Copy(first_phase(picture, rule)));
+    }
+    if ui.button("Save as a GIF…").clicked() {
+        intent = Some(Intent::AskForPath(FileAction::Loop(picture.cycle.clone().into())));
+    }
+    intent
+}
+
+fn first_phase(picture: &ObjectPicture, rule: Rule) -> Clip {
+    let first = picture.cycle.first();
+    let cells = first.cells(first.bounds().unwrap_or(picture.frames.bounds));
+    Clip::new(TreeCells::from(&cells), Some(rule))
 }
 
 /// What a click on the kind at this index asks for.
@@ -230,12 +309,10 @@ fn use_kind(gallery: &mut Gallery, index: usize, state: &SessionState) -> Vec<In
     // These are the bounds of all its phases together.
     let hull = picture.frames.bounds;
     if stamps {
-        let first = picture.cycle.first();
-        let cells = first.cells(first.bounds().unwrap_or(hull));
-        return vec![Intent::Stamp(Clip::new(cells, Some(rule)))];
+        return vec![Intent::Stamp(first_phase(picture, rule))];
     }
     match &mut kind.location {
-        ObjectLocation::InASoup(name) => vec![open_soup(name, rule)],
+        ObjectLocation::InASoup(name) => vec![open_by_name(name, rule)],
         ObjectLocation::InTheWorld { middles, visits } => {
             let next = *visits % middles.len();
             *visits += 1;

@@ -10,6 +10,7 @@ mod bottom_bar;
 mod colour_legend;
 mod gallery;
 mod gallery_panel;
+mod gallery_search;
 mod graph;
 mod minimap;
 mod object_card;

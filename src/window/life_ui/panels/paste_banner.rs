@@ -2,17 +2,18 @@
 
 use egui::Ui;
 
+use crate::grid::PasteMode;
 use crate::rule::Rule;
-use crate::session::PasteMode;
 use crate::util::format;
 use crate::window::life_ui::intent::Intent;
 use crate::window::life_ui::view::FloatingClip;
+use crate::window::worker::SessionState;
 
 pub struct PasteBanner<'a> {
     pub floating: &'a FloatingClip,
     pub mode: PasteMode,
-    /// The rule of the world that the clip is to be pasted into.
-    pub rule: Rule,
+    /// The state of the world that the clip is to be pasted into.
+    pub state: &'a SessionState,
 }
 
 impl PasteBanner<'_> {
@@ -34,17 +35,20 @@ impl PasteBanner<'_> {
                 intent = Some(Intent::SetPasteMode(mode));
             }
         }
-        self.offer_the_clips_rule(ui).or(intent)
+        self.choice_of_rule(ui).or(intent)
     }
 
-    /// A button that gives the world the clip's rule, if that is another. The world keeps its maximum
-    /// age, if that rule can have one.
-    fn offer_the_clips_rule(&self, ui: &mut Ui) -> Option<Intent> {
-        let rule = self.floating.clip.rule.filter(|&rule| rule != self.rule.without_max_age())?;
-        let button =
-            ui.button(format!("Switch to its rule, {}", format::quoted(&rule.to_string())));
-        button
-            .clicked()
-            .then(|| Intent::ChangeRule(rule.with_max_age(self.rule.max_age()).unwrap_or(rule)))
+    /// If the clip has another rule, a button that gives the world that rule. An empty world takes it
+    /// anyway, so there the button keeps the world's own.
+    fn choice_of_rule(&self, ui: &mut Ui) -> Option<Intent> {
+        let quoted = |rule: Rule| format::quoted(&rule.to_string());
+        if let Some(rule) = self.floating.new_rule(self.state) {
+            ui.label(format!("The world takes its rule, {}.", quoted(rule)));
+            let button = ui.button(format!("Keep {}", quoted(self.state.world.rule)));
+            return button.clicked().then_some(Intent::KeepTheRule);
+        }
+        let rule = self.floating.other_rule(self.state)?;
+        let button = ui.button(format!("Switch to its rule, {}", quoted(rule)));
+        button.clicked().then_some(Intent::ChangeRule(rule))
     }
 }

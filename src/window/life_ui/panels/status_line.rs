@@ -17,7 +17,7 @@ pub struct StatusLine<'a> {
     /// The view's pane, for the scale and the cell under the pointer.
     pub pane: &'a Pane,
     /// The label of the background task that is under way.
-    pub task: Option<&'static str>,
+    pub task: Option<&'a str>,
     /// What the worker has been held up by for a noticeable time.
     pub slow_activity: Option<WorkerActivity>,
     /// The colour for a task or an activity.
@@ -40,6 +40,9 @@ impl StatusLine<'_> {
         if let Some(at) = pointed.and_then(|at| state.world.space.cell_at(at)) {
             ui.separator();
             ui.label(format!("Cell {at}"));
+            if let Some(cell) = state.pointed.filter(|cell| cell.at == at) {
+                ui.label(format!("state {}", state.world.rule.state_label(cell.state)));
+            }
         }
         if let Some(selection) = state.selection {
             ui.separator();
@@ -49,10 +52,13 @@ impl StatusLine<'_> {
     }
 
     /// What the user is waiting for, if anything.
-    fn busy_label(&self) -> Option<&'static str> {
+    fn busy_label(&self) -> Option<String> {
+        if let (None, Some(percentage)) = (self.task, self.state.stride_percentage) {
+            return Some(format!("{} {percentage}%", WorkerActivity::Stepping.label()));
+        }
         let is_a_long_rewind = self.state.is_seeking && self.state.is_behind;
         let activity = self.slow_activity.or(is_a_long_rewind.then_some(WorkerActivity::Rewinding));
-        self.task.or(activity.map(WorkerActivity::label))
+        self.task.or(activity.map(WorkerActivity::label)).map(String::from)
     }
 
     /// The grid, the rule, the seed and the engine, at the right. A click on them opens their form.

@@ -4,7 +4,7 @@ use egui::containers::menu::MenuButton;
 use egui::{Button, ComboBox, Panel, ScrollArea, Sense, Slider, Ui, vec2};
 
 use super::action_button::action_button;
-use crate::session::Pace;
+use crate::session::Speed;
 use crate::view::palette::Colour;
 use crate::window::actions::{Action, MENUS, Menu, MenuItem, Tool};
 use crate::window::life_ui::action_states::ActionStates;
@@ -34,7 +34,7 @@ impl TopBar<'_> {
         let mut intents = Vec::new();
         ui.spacing_mut().item_spacing.x = 4.0;
         ui.spacing_mut().button_padding.x = 8.0;
-        for menu in MENUS.iter().filter(|menu| !menu.name.is_empty()) {
+        for menu in &MENUS {
             let button = MenuButton::from_button(Button::new(menu.name).frame_when_inactive(false));
             button.ui(ui, |ui| intents.extend(self.menu(ui, menu)));
         }
@@ -44,7 +44,12 @@ impl TopBar<'_> {
         for action in TOOLS.map(Action::UseTool) {
             intents.extend(action_button(ui, &self.states, action, action.item().label));
         }
-        intents.extend(self.pen_choice(ui));
+        // With two states there is nothing to choose.
+        if self.states.state.world.rule.states() > 2 {
+            let pick = Action::UseTool(Tool::Pick);
+            intents.extend(action_button(ui, &self.states, pick, pick.item().label));
+            intents.extend(self.pen_choice(ui));
+        }
         ui.separator();
         intents.extend(action_button(ui, &self.states, Action::Fit, "Fit"));
         ui.separator();
@@ -64,7 +69,7 @@ impl TopBar<'_> {
                 if index > 0 {
                     ui.separator();
                 }
-                for item in group {
+                for item in group.iter().filter(|item| item.is_in_the_menu) {
                     intents.extend(self.menu_item(ui, item));
                 }
             }
@@ -80,12 +85,9 @@ impl TopBar<'_> {
         is_clicked.then_some(Intent::Perform(item.action))
     }
 
-    /// The choice of the state to draw. It is shown only for a rule with more than two states.
+    /// The choice of the state to draw.
     fn pen_choice(&self, ui: &mut Ui) -> Option<Intent> {
         let rule = self.states.state.world.rule;
-        if rule.states() == 2 {
-            return None;
-        }
         // The list of colours begins with that of state 1.
         let colours = self.states.preferences.palette().for_rule(rule).state_colours();
         let colour_of = |state: u8| colours.get(usize::from(state - 1)).copied();
@@ -108,9 +110,9 @@ impl TopBar<'_> {
 
     fn speed_slider(&self, ui: &mut Ui) -> Option<Intent> {
         let state = self.states.state;
-        let mut speed = state.speed;
-        let label = format!("Speed: {}", Pace::describe(speed));
-        let slider = Slider::new(&mut speed, Pace::settings(state.world.is_unbounded()));
+        let mut speed = state.speed.clone();
+        let label = format!("Speed: {speed}");
+        let slider = Slider::new(&mut speed.setting, Speed::settings(state.world.is_unbounded()));
         let is_changed = ui.add(slider.show_value(false).text(label)).changed();
         is_changed.then_some(Intent::Send(SessionCommand::SetSpeed(speed)))
     }

@@ -5,17 +5,13 @@
 
 use std::path::PathBuf;
 
-use crate::analysis::SparsePattern;
 use crate::grid::{BigRect, Rect, Space};
 use crate::lab::experiment::Recorder;
 use crate::pattern::Mark;
 use crate::simulation::{Runner, Simulation};
-use crate::util::error::refuse;
 use crate::util::{files, format};
 use crate::view::camera::Camera;
-use crate::view::picture::{
-    self, Ages, Animation, DEFAULT_RATE, PictureFormat, PictureSpec, Raster, Scale, Style,
-};
+use crate::view::picture::{Ages, Animation, DEFAULT_RATE, PictureSpec, Raster, Scale, Style};
 use crate::view::render::{Colouring, Look, Renderer, SampledRenderer};
 use crate::window::actions::ExportKind;
 use crate::{Count, Result};
@@ -27,42 +23,18 @@ const ACTIVITY_GENERATIONS: u64 = 2;
 
 /// What is to be exported, and how the window looked when the user asked.
 pub struct ExportJob {
-    kind: ExportKind,
-    path: PathBuf,
-    selection: Option<Rect>,
-    camera: Camera,
-    look: Look,
-    colouring: Colouring,
+    pub kind: ExportKind,
+    pub path: PathBuf,
+    pub selection: Option<Rect>,
+    pub camera: Camera,
+    pub look: Look,
+    pub colouring: Colouring,
 }
 
 impl ExportJob {
-    /// Refuses a path that cannot take the picture.
-    pub fn new(
-        kind: ExportKind,
-        path: PathBuf,
-        selection: Option<Rect>,
-        camera: Camera,
-        look: Look,
-        colouring: Colouring,
-    ) -> Result<Self> {
-        if kind != ExportKind::Still {
-            Animation::check(&path)?;
-        } else if PictureFormat::of(&path) == Some(PictureFormat::Png) {
-            files::check_writable(&path)?;
-        } else {
-            refuse!("a picture's name ends in .png");
-        }
-        Ok(Self { kind, path, selection, camera, look, colouring })
-    }
-
     /// Writes the file from a copy of the world, which it may step. Returns a message for the user.
     pub fn run(self, simulation: &mut Simulation, ages: Option<Ages>) -> Result<String> {
         match self.kind {
-            // A loop is always coloured by state.
-            ExportKind::Loop => {
-                let pattern = selected_pattern(simulation, self.selection)?;
-                picture::record_loop(&pattern, &self.path, self.style(), 1, DEFAULT_RATE)?;
-            }
             _ if self.colouring != Colouring::State => {
                 self.write_with_the_renderer(simulation, ages)?
             }
@@ -92,12 +64,13 @@ impl ExportJob {
 
     /// A picture of the view has the camera's scale. Any other picture chooses its own.
     fn style(&self) -> Style {
-        let is_of_the_view = self.selection.is_none() && self.kind != ExportKind::Loop;
+        let is_of_the_view = self.selection.is_none();
         // From afar, the plane can be drawn only at scales that are powers of two.
         let pixels_a_cell = self.camera.pixels_a_cell();
         let can_have_any_scale = !self.camera.space().is_unbounded() || pixels_a_cell >= 1.0;
         let scale = (is_of_the_view && can_have_any_scale).then(|| Scale::near(pixels_a_cell));
-        Style { scale, palette: self.look.palette, grid: self.look.grid }
+        let Look { palette, grid, exposure, .. } = self.look;
+        Style { scale, palette, grid, exposure }
     }
 
     fn animate_by_state(&self, simulation: &mut Simulation) -> Result<()> {
@@ -178,16 +151,4 @@ fn camera_for(space: Space, rect: Rect, max_side: u32) -> Camera {
     let mut camera = Camera::new(space, viewport, 1.0);
     camera.fill(rect);
     camera
-}
-
-/// The selection's cells, or all of the world's if there is no selection.
-pub fn selected_pattern(
-    simulation: &mut Simulation,
-    selection: Option<Rect>,
-) -> Result<SparsePattern> {
-    let generation = &simulation.exact_generation().clone();
-    match selection {
-        Some(rect) => SparsePattern::of_rect(simulation.cells(), rect, generation),
-        None => SparsePattern::of_world(simulation.cells(), generation),
-    }
 }

@@ -22,9 +22,10 @@ pub fn open(
         dialog = dialog.set_directory(folder);
     }
     let name = offered.file_name().unwrap_or_default().to_string_lossy();
-    let answer: Pin<Box<dyn Future<Output = _> + Send>> = match action {
-        FileAction::Open => Box::pin(dialog.pick_file()),
-        _ => Box::pin(dialog.set_file_name(name).save_file()),
+    let answer: Pin<Box<dyn Future<Output = _> + Send>> = if action.writes() {
+        Box::pin(dialog.set_file_name(name).save_file())
+    } else {
+        Box::pin(dialog.pick_file())
     };
     move || {
         let start = Instant::now();

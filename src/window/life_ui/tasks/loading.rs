@@ -14,6 +14,8 @@ pub enum FileContents {
     OnlyARule,
     /// An archive, with patterns of these names to choose from.
     Patterns(Vec<String>),
+    /// A saved search.
+    ASearch,
     /// Anything else. Any fault in the file is reported when it is loaded.
     OnePattern,
 }
@@ -25,6 +27,9 @@ impl FileContents {
         }
         let has_a_pattern =
             || Source::file(path).and_then(|source| Pattern::open(source, None)).is_ok();
+        if path.extension().is_some_and(|ending| ending == "json") && !has_a_pattern() {
+            return Self::ASearch;
+        }
         if RuleSource::has_extension(&path.to_string_lossy()) && !has_a_pattern() {
             return Self::OnlyARule;
         }
@@ -48,5 +53,5 @@ pub fn open_autosaves(worlds: Vec<Autosaved>, selector: &EngineSelector) -> Task
             Err(error) => failure = Some(error),
         }
     }
-    TaskOutcome::Loaded { sessions, failure }
+    TaskOutcome::Continued { sessions, failure }
 }

@@ -9,21 +9,26 @@ mod file_dialog;
 mod loading;
 mod on_a_copy;
 mod outcome;
+mod period_loop;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
 use super::file_action::FileAction;
 use super::host::Host;
+use crate::analysis::Cycle;
 use crate::engine::EngineSelector;
 use crate::pattern::Output;
 use crate::session::{Autosaved, GenerationToSave, SaveJob};
 use crate::simulation::{OwnFile, Setup};
+use crate::view::render::Look;
 use crate::window::worker::{CopiedWorld, SessionCommand, Worker};
 use crate::{Error, Result};
 pub use export::ExportJob;
 pub use loading::FileContents;
 pub use on_a_copy::CopyTask;
+use on_a_copy::TaskProgress;
 pub use outcome::{TaskKind, TaskOutcome};
 
 enum TaskStage {
@@ -37,6 +42,8 @@ enum TaskStage {
 pub struct BackgroundTask {
     /// `None` while there is no task.
     stage: Option<TaskStage>,
+    /// How far the task has come, if it says.
+    progress: Arc<TaskProgress>,
 }
 
 impl BackgroundTask {
@@ -46,6 +53,15 @@ impl BackgroundTask {
             TaskStage::WaitingForCopy(task) => task.kind(),
             TaskStage::WaitingForSaveJob(_) => TaskKind::Saving,
             TaskStage::Running(kind, _) => *kind,
+        })
+    }
+
+    /// What the status line says of the task, if there is one.
+    pub fn label(&self) -> Option<String> {
+        let label = self.kind()?.label();
+        Some(match self.progress.percentage() {
+            0 => label.into(),
+            percentage => format!("{label} {percentage}%"),
         })
     }
 
@@ -67,7 +83,13 @@ impl BackgroundTask {
         let make_session = host.session_maker();
         self.spawn(TaskKind::Loading, move || {
             let session = make_session(setup.start()?)?;
-            Ok(TaskOutcome::Loaded { sessions: vec![session], failure: None })
+            Ok(TaskOutcome::Loaded(session.into()))
+        });
+    }
+
+    pub fn save_loop(&mut self, cycle: Arc<Cycle>, path: PathBuf, look: Look) {
+        self.spawn(TaskKind::Saving, move || {
+            period_loop::save(&cycle, &path, look).map(TaskOutcome::Message)
         });
     }
 
@@ -97,7 +119,8 @@ impl BackgroundTask {
         match self.stage.take() {
             Some(TaskStage::WaitingForCopy(task)) => {
                 let copy = copy?;
-                self.spawn(task.kind(), move || task.run(*copy, &selector));
+                let progress = self.progress.clone();
+                self.spawn(task.kind(), move || task.run(*copy, &selector, &progress));
             }
             other => self.stage = other,
         }
@@ -139,6 +162,7 @@ impl BackgroundTask {
     pub fn take_outcome(&mut self) -> Option<Result<TaskOutcome>> {
         match self.stage.take() {
             Some(TaskStage::Running(_, thread)) if thread.is_finished() => {
+                self.progress = Arc::default();
                 let panicked = |_| Err(Error::Panic("a background task failed".into()));
                 Some(thread.join().unwrap_or_else(panicked))
             }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::Error;
+use crate::analysis::Cycle;
 use crate::session::{SaveOutcome, Session};
 use crate::simulation::OwnFile;
 use crate::window::life_ui::file_action::FileAction;
@@ -37,13 +38,16 @@ pub enum TaskOutcome {
     FileDialogCancelled,
     /// The system has no file dialog, so the path must be typed.
     NoFileDialog(FileAction),
-    /// The worlds that were opened, and why any other was not.
-    Loaded {
+    Loaded(Box<Session>),
+    /// The autosaved worlds that were opened, and why any other was not.
+    Continued {
         sessions: Vec<Session>,
         failure: Option<Error>,
     },
     Written(OwnFile, SaveOutcome),
     Counted(Box<Gallery>),
+    /// The ship or the oscillator that a loop is to show.
+    LoopFound(Cycle),
     /// A message for the user, and nothing else.
     Message(String),
 }

@@ -52,3 +52,31 @@ fn on_the_plane_the_view_follows_growth_and_edits_are_undone_at_any_generation()
     press(&mut app, Modifiers::COMMAND, Key::Z);
     assert_shows(&app, "Population 36");
 }
+
+#[test]
+fn a_growing_pattern_is_kept_in_sight_until_the_view_is_moved_and_reset_brings_the_view_back() {
+    let mut app = app_of(Setup::new().pattern("acorn"));
+    let first_view = camera(&app).clone();
+    let sees_all = |app: &App| camera(app).exactly_seen().contains(&bounds(app).unwrap().into());
+    type_at_once(&mut app, "^g2000\n");
+    assert!(sees_all(&app));
+    type_at_once(&mut app, "^r");
+    assert_eq!(*camera(&app), first_view);
+    assert_eq!(world(&app).generations, 0.into()..=0.into());
+
+    type_at_once(&mut app, "[");
+    let moved_view = camera(&app).clone();
+    type_at_once(&mut app, "^g2000\n");
+    assert_eq!(*camera(&app), moved_view);
+    type_at_once(&mut app, "f^r");
+    assert_eq!(*camera(&app), moved_view);
+}
+
+#[test]
+fn a_panel_that_opens_leaves_the_zoom_alone() {
+    let mut app = app_of(Setup::new().pattern("gosper-gun"));
+    let before = camera(&app).clone();
+    press(&mut app, Modifiers::SHIFT, Key::C);
+    assert!(camera(&app).viewport() < before.viewport());
+    assert_eq!(camera(&app).pixels_a_cell(), before.pixels_a_cell());
+}

@@ -1,6 +1,7 @@
 //! Opening and saving files, and closing tabs.
 
 use super::*;
+use crate::window::actions::Action;
 
 const SAVE: FileAction = FileAction::Save(GenerationToSave::Design);
 
@@ -45,8 +46,9 @@ fn saving_asks_before_it_replaces_another_file_and_keeps_credit_true() {
     assert!(read(&theirs).contains("#O Someone\n"));
     assert!(app.state().title().unwrap().starts_with("theirs.rle - "));
     type_at_once(&mut app, "x");
-    app.state_mut().dialog = Some(Dialog::Prompt(PromptDialog::for_a_path(SAVE, &mine)));
-    type_at_once(&mut app, "\n\n");
+    choose(&mut app, "File", "Save as");
+    type_a_path(&mut app, &mine);
+    type_at_once(&mut app, "\n");
     assert_eq!(read(&mine), "kept");
     click(&mut app, "Replace");
     assert!(read(&mine).contains("#C Built from Pair, by Someone\n"));
@@ -159,4 +161,14 @@ fn an_opened_file_and_the_form_find_rules_in_the_folders_that_were_given() {
     retype(&mut app, "Rule", "Typed");
     click(&mut app, "Create");
     assert_eq!(world(&app).world.rule.to_string(), "Typed");
+}
+
+#[test]
+fn a_search_for_gliders_finds_the_guns_and_one_from_the_built_in_patterns_finds_gollys() {
+    let mut app = app("o!");
+    type_at_once(&mut app, "^pglider gun");
+    assert_shows(&app, "gosper-gun");
+    press(&mut app, Modifiers::COMMAND, Key::A);
+    type_at_once(&mut app, "metapixel-galaxy");
+    assert_shows(&app, "metapixel-galaxy.mc.gz");
 }

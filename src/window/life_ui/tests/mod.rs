@@ -5,22 +5,32 @@ mod discovery;
 mod editing;
 mod export;
 mod files;
+mod pasting;
 mod running;
 mod saving;
 mod world_form;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use egui::accesskit::Role;
-use egui::{Event, Key, Modifiers, PointerButton};
+use egui::{Event, Key, Modifiers, OutputCommand, PointerButton};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 
-use super::*;
+use super::file_action::FileAction;
+use super::tab::Tab;
+use super::{Host, LifeUi};
+use crate::Count;
 use crate::engine::EngineKind;
-use crate::grid::{Rect, Size};
-use crate::session::{AutosaveFolder, AvailableAutosaves};
+use crate::grid::{Point, Rect, Size};
+use crate::session::{AutosaveFolder, AvailableAutosaves, GenerationToSave};
+use crate::simulation::Setup;
 use crate::view::camera::Camera;
+use crate::window::actions::{ExportKind, ViewOption};
+use crate::window::preferences::{PreferenceFile, Preferences};
+use crate::window::request::FirstWorld;
+use crate::window::worker::{SessionCommand, SessionState};
 
 type App = Harness<'static, LifeUi>;
 
@@ -45,6 +55,7 @@ fn app_with_autosaves(setup: Setup, autosaves: Option<AutosaveFolder>) -> App {
         rule_access: setup.rule_access.clone(),
         screen: None,
         waker: Arc::new(|| {}),
+        uses_the_systems_dialog: false,
         autosaves,
     };
     let first = FirstWorld { start: setup.start().unwrap(), is_default: false, offer };
@@ -174,4 +185,29 @@ fn type_at_once(app: &mut App, keys: &str) {
 /// The bounds of the pattern.
 fn bounds(app: &App) -> Option<Rect> {
     world(app).population_series.bounds.as_ref()?.near()
+}
+
+/// Shows frames until something has been put on the clipboard, and returns that.
+fn copied_text(app: &mut App) -> String {
+    loop {
+        app.step();
+        for command in &app.output().platform_output.commands {
+            if let OutputCommand::CopyText(text) = command {
+                return text.clone();
+            }
+        }
+    }
+}
+
+/// Gives the window this text from the clipboard.
+fn paste(app: &mut App, text: &str) {
+    app.event(Event::Paste(text.into()));
+    settle(app);
+}
+
+/// Answers the dialog that asks for a path.
+fn type_a_path(app: &mut App, path: &Path) {
+    press(app, Modifiers::COMMAND, Key::A);
+    app.event(Event::Text(path.to_str().unwrap().into()));
+    press(app, Modifiers::NONE, Key::Enter);
 }

@@ -31,15 +31,40 @@ fn keys_that_come_at_once_each_reach_the_dialog_or_the_world_that_they_were_type
     assert_eq!(app.state().preferences, Preferences::default());
     type_at_once(&mut app, "^j1,000\n");
     assert_shows(&app, "Generation 1,000");
+    type_at_once(&mut app, "^j5,206\n");
+    assert_shows(&app, "Generation 5,206");
+}
+
+#[test]
+fn a_run_is_shown_and_paused_only_at_whole_steps_and_a_new_tab_has_the_usual_speed() {
+    let mut app = app_of(Setup::new().pattern("acorn").size(Size::new(2048, 2048).unwrap()));
+    press(&mut app, Modifiers::SHIFT, Key::T);
+    type_at_once(&mut app, "997\n");
+    press(&mut app, Modifiers::NONE, Key::Tab);
+    assert_shows(&app, "Generation 997");
+    type_at_once(&mut app, "========");
+    assert_shows(&app, "Speed: flat out");
+    app.key_press(Key::Enter);
+    while world(&app).generation.saturating_u64() < 20_000 {
+        app.step();
+        assert_eq!(world(&app).generation.saturating_u64() % 997, 0);
+    }
+    press(&mut app, Modifiers::NONE, Key::Enter);
+    assert_eq!(world(&app).generation.saturating_u64() % 997, 0);
+    press(&mut app, Modifiers::COMMAND, Key::N);
+    assert_shows(&app, "Speed: 30 gen/s");
 }
 
 #[test]
 fn verify_and_the_list_of_keys_are_in_the_menus() {
     let mut app = app("b2o$2o$bo!");
     choose(&mut app, "Control", "Verify");
-    assert_mentions(&app, "Verified 256 generations from 0");
+    assert_mentions(&app, "Verified. The next 256 generations");
     press(&mut app, Modifiers::SHIFT, Key::Questionmark);
     assert_mentions(&app, "Flip left to right");
+    app.get_by_label("About teralife").click();
+    settle(&mut app);
+    assert_mentions(&app, env!("CARGO_PKG_VERSION"));
 }
 
 #[test]

@@ -4,7 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::*;
-use crate::window::life_ui::saving::path_that_holds_all;
+use crate::session::ClosingSession;
+use crate::window::life_ui::paths;
 
 /// Three cells that are a block from generation 1 on.
 const CORNER: &str = "x = 2, y = 2, rule = B3/S23\n2o$o!\n";
@@ -144,7 +145,7 @@ fn an_export_neither_replaces_the_world_s_file_nor_counts_as_saving() {
     let mut app = app_of(Setup::new().pattern(&own).max_age(9).engine(EngineKind::Cpu));
     draw_a_far_cell(&mut app);
     assert_eq!(
-        path_that_holds_all(world(&app), own.clone(), GenerationToSave::Design),
+        paths::offered(world(&app), &FileAction::Save(GenerationToSave::Design)),
         folder.path("corner.tlife")
     );
     let mut save_in = |name: &str| {
@@ -244,4 +245,27 @@ fn work_is_discarded_only_on_purpose() {
     assert_eq!(unsaved(), 2);
     click(&mut app, "Discard");
     assert_eq!(unsaved(), 0);
+}
+
+#[test]
+fn a_bad_path_is_asked_for_again_and_one_with_no_ending_gets_one() {
+    let mut app = app("2o$2o!");
+    let folder = tempfile::tempdir().unwrap();
+    type_at_once(&mut app, "^s");
+    type_a_path(&mut app, &folder.path().join("missing").join("work"));
+    assert_mentions(&app, "cannot write");
+    assert_shows(&app, "Save as");
+    type_a_path(&mut app, &folder.path().join("work"));
+    assert_eq!(tab(&app).name(), "work.rle");
+}
+
+#[test]
+fn the_name_that_is_offered_for_a_file_in_another_format_can_be_saved_in() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("clock.mcl");
+    std::fs::write(&path, "#MCell 4.00\n#GAME Life\n#RULE 23/3\n#L 3A\n").unwrap();
+    let mut app = app_of(Setup::new().pattern(&path));
+    type_at_once(&mut app, "^s");
+    press(&mut app, Modifiers::NONE, Key::Enter);
+    assert_eq!(tab(&app).file(), Some(folder.path().join("clock.rle").as_path()));
 }

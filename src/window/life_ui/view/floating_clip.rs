@@ -3,18 +3,25 @@
 use std::mem;
 
 use crate::Result;
+use crate::grid::Turn;
 use crate::rule::Rule;
-use crate::session::{Clip, Turn};
+use crate::session::Clip;
+use crate::window::worker::SessionState;
 
 pub struct FloatingClip {
-    pub clip: Clip,
+    /// The pattern, with all of its own states.
+    clip: Clip,
     /// The clip as it was before each of its steps, the oldest first. They are turned along with it.
     earlier: Vec<Clip>,
+    /// The clip under the rule that it was last to be pasted under. `None` since it has changed.
+    prepared: Option<Clip>,
+    /// Whether an empty world takes the clip's rule.
+    pub may_change_the_rule: bool,
 }
 
 impl FloatingClip {
     pub fn new(clip: Clip) -> Self {
-        Self { clip, earlier: Vec::new() }
+        Self { clip, earlier: Vec::new(), prepared: None, may_change_the_rule: true }
     }
 
     /// The generations that the clip has been stepped.
@@ -22,20 +29,47 @@ impl FloatingClip {
         self.earlier.len()
     }
 
+    /// The clip's rule, if this world has another. It has the world's maximum age, if it can have one.
+    pub fn other_rule(&self, state: &SessionState) -> Option<Rule> {
+        let present = state.world.rule;
+        let own = self.clip.rule.filter(|own| !own.acts_as(&present.without_max_age()))?;
+        Some(own.with_max_age(present.max_age()).unwrap_or(own))
+    }
+
+    /// The rule that this world takes when the clip is pasted, if it takes any.
+    pub fn new_rule(&self, state: &SessionState) -> Option<Rule> {
+        self.other_rule(state).filter(|_| self.may_change_the_rule && state.is_empty())
+    }
+
+    /// The rule that this world has once the clip is pasted.
+    pub fn final_rule(&self, state: &SessionState) -> Rule {
+        self.new_rule(state).unwrap_or(state.world.rule)
+    }
+
+    /// The cells that a click would lay in this world.
+    pub fn prepared(&mut self, state: &SessionState) -> &Clip {
+        let rule = self.final_rule(state);
+        self.prepared.take_if(|clip| clip.rule != Some(rule));
+        self.prepared.get_or_insert_with(|| self.clip.under(rule))
+    }
+
     pub fn turn(&mut self, turn: Turn) {
+        self.prepared = None;
         for clip in self.earlier.iter_mut().chain([&mut self.clip]) {
             *clip = clip.turned(turn);
         }
     }
 
-    pub fn step(&mut self, rule: Rule) -> Result<()> {
-        let next = self.clip.stepped(rule)?;
+    pub fn step(&mut self, state: &SessionState) -> Result<()> {
+        let next = self.clip.stepped(self.final_rule(state))?;
+        self.prepared = None;
         self.earlier.push(mem::replace(&mut self.clip, next));
         Ok(())
     }
 
     pub fn step_back(&mut self) {
         if let Some(earlier) = self.earlier.pop() {
+            self.prepared = None;
             self.clip = earlier;
         }
     }

@@ -10,4 +10,4 @@ mod world_view;
 pub use floating_clip::FloatingClip;
 pub use image::WorldImage;
 pub use tools::Tools;
-pub use world_view::{FitReason, WorldView};
+pub use world_view::{FitReason, WorldView, exposure};

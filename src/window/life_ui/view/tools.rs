@@ -9,9 +9,9 @@ use super::floating_clip::FloatingClip;
 use super::overlays::OverlayPainter;
 use super::world_view::WorldView;
 use crate::Result;
-use crate::grid::{Cell, Point, Rect};
+use crate::grid::{Cell, PasteMode, Point, Rect};
 use crate::rule::Rule;
-use crate::session::{Clip, PasteMode};
+use crate::session::{Clip, state_beside};
 use crate::util::error::refuse;
 use crate::view::palette::Palette;
 use crate::window::actions::Tool;
@@ -61,9 +61,26 @@ impl Tools {
         if u16::from(self.chosen_state) < rule.states() { self.chosen_state } else { ALIVE }
     }
 
+    /// Takes the tool that draws this state.
     pub fn draw_state(&mut self, state: u8) {
+        if state == Cell::DEAD.state() {
+            self.tool = Tool::Erase;
+            return;
+        }
         self.chosen_state = state;
-        self.tool = Tool::Draw;
+        if !matches!(self.tool, Tool::Line | Tool::Rectangle) {
+            self.tool = Tool::Draw;
+        }
+    }
+
+    /// Draws a later state of a rule, or an earlier one if `places` is negative.
+    pub fn move_pen(&mut self, places: i32, rule: Rule) {
+        self.chosen_state = state_beside(self.pen(rule), places, rule);
+    }
+
+    /// Whether the user is in the middle of something that the view must keep still for.
+    pub fn is_in_use(&self) -> bool {
+        self.has_gesture() || self.floating.is_some()
     }
 
     pub fn has_gesture(&self) -> bool {
@@ -125,6 +142,9 @@ impl Tools {
         if let Some(pixel) = view.pane.pointer {
             context.set_cursor_icon(self.cursor(&view.pane, pixel, &worker.state));
         }
+        let pointed = view.pane.pointer.filter(|_| shows_single_cells(&view.pane));
+        let pointed = pointed.map(|pixel| view.pane.cell_at(pixel));
+        worker.point_at(pointed.and_then(|at| worker.state.world.space.cell_at(at)));
         Ok(is_used)
     }
 
@@ -148,9 +168,11 @@ impl Tools {
         worker: &mut Worker,
         mode: PasteMode,
     ) -> Result<()> {
-        let Some(FloatingClip { clip, .. }) = &self.floating else { return Ok(()) };
+        let Some(floating) = &mut self.floating else { return Ok(()) };
+        let clip = floating.prepared(&worker.state).clone();
         Clip::check_place(worker.state.world.space, clip.rect_at(at))?;
-        worker.send(SessionCommand::Paste(clip.clone(), at, mode));
+        let new_rule = floating.new_rule(&worker.state);
+        worker.send(SessionCommand::Paste { clip, middle: at, mode, new_rule });
         self.gesture = None;
         if !is_shifted {
             self.floating = None;
@@ -175,6 +197,10 @@ impl Tools {
             },
             _ if !shows_single_cells(&view.pane) => {
                 refuse!("Zoom in until single cells show, and then draw.")
+            }
+            Tool::Pick => {
+                worker.send(SessionCommand::Pick(at));
+                return Ok(None);
             }
             Tool::Line | Tool::Rectangle => {
                 Gesture::Figure { from: at, to: at, is_a_box: self.tool == Tool::Rectangle }
@@ -247,7 +273,13 @@ impl Tools {
     }
 
     /// Paints the selection, the figure that is being drawn, and the clip under the pointer.
-    pub fn paint(&self, painter: &Painter, pane: &Pane, state: &SessionState, palette: &Palette) {
+    pub fn paint(
+        &mut self,
+        painter: &Painter,
+        pane: &Pane,
+        state: &SessionState,
+        palette: &Palette,
+    ) {
         let overlay = OverlayPainter { painter, pane, ink: colour(palette.accent) };
         let selection = match self.gesture {
             Some(Gesture::Move { place, .. }) => Some(place),
@@ -259,8 +291,9 @@ impl Tools {
         if let Some(Gesture::Figure { from, to, is_a_box }) = self.gesture {
             overlay.path(&corners_of_figure(from, to, is_a_box));
         }
-        if let Some(floating) = &self.floating {
-            overlay.clip(&floating.clip);
+        if let Some(floating) = &mut self.floating {
+            let rule = floating.final_rule(state);
+            overlay.clip(floating.prepared(state), rule, palette);
         }
     }
 }

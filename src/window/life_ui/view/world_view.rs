@@ -1,12 +1,15 @@
 //! The view of one world: where it looks, and its latest image.
 
+use std::mem;
+
 use egui::{Align2, Context, FontId, Ui};
 
 use super::image::FrameImages;
 use super::neighbour_counts;
-use crate::grid::{Rect, Space};
+use crate::grid::{BigRect, Rect, Space};
 use crate::rule::Rule;
 use crate::view::camera::Camera;
+use crate::view::density::Exposure;
 use crate::window::actions::ViewOption;
 use crate::window::pane::Pane;
 use crate::window::preferences::Preferences;
@@ -27,10 +30,22 @@ pub enum FitReason {
     Asked,
 }
 
+/// A fit that the user has not moved the view away from.
+#[derive(Clone)]
 struct LastFit {
-    /// The camera as the fit left it.
+    /// The camera as the fit left it, in a pane of the present size.
     camera: Camera,
     reason: FitReason,
+    /// The world's count of edits at the time. An edit ends the following, as moving the view does.
+    edit_count: u64,
+    /// Whether the view keeps the pattern in sight. It does not if it never had all of it.
+    follows: bool,
+}
+
+/// The view as it was at the world's first generation.
+struct FirstView {
+    camera: Camera,
+    fit: Option<LastFit>,
 }
 
 pub struct WorldView {
@@ -39,6 +54,20 @@ pub struct WorldView {
     /// A fit that is to be made once the worker has found the pattern's bounds.
     pending_fit: Option<FitReason>,
     last_fit: Option<LastFit>,
+    first_view: Option<FirstView>,
+    /// The pattern's bounds when they were last compared with the view.
+    known_bounds: Option<BigRect>,
+    /// The size of the whole window in the last frame, in points.
+    window_size: egui::Vec2,
+}
+
+/// How a world is shown from afar.
+pub fn exposure(state: &SessionState, preferences: &Preferences) -> Exposure {
+    if preferences.is_on(ViewOption::Density) {
+        Exposure::ByDensity
+    } else {
+        state.usual_exposure()
+    }
 }
 
 impl WorldView {
@@ -48,6 +77,9 @@ impl WorldView {
             images: FrameImages::default(),
             pending_fit: None,
             last_fit: None,
+            first_view: None,
+            known_bounds: None,
+            window_size: egui::Vec2::ZERO,
         }
     }
 
@@ -69,6 +101,7 @@ impl WorldView {
     /// another grid than in the last frame.
     pub fn place(&mut self, context: &Context, area: egui::Rect, worker: &Worker) -> bool {
         let before = self.pane.camera.clone();
+        self.last_fit.take_if(|fit| fit.camera != before);
         let world = worker.state.world;
         self.pane.set_area(area, context);
         self.pane.is_hexagonal = world.rule.is_hexagonal();
@@ -77,19 +110,65 @@ impl WorldView {
             self.pane.camera.move_to(world.space);
             self.drop_images();
         }
-        // A view that was fitted, and not moved since, stays fitted when its pane or its grid changes.
-        if let Some(last) = &self.last_fit
-            && last.camera == before
-            && self.pane.camera != before
-        {
-            self.pending_fit.get_or_insert(last.reason);
+        // A fitted view is fitted again to another window or grid. A panel that opens leaves its zoom.
+        let window_size = context.content_rect().size();
+        let is_resized = mem::replace(&mut self.window_size, window_size) != window_size;
+        if let Some(fit) = &mut self.last_fit {
+            fit.camera = self.pane.camera.clone();
+            if is_resized || has_a_new_grid {
+                self.pending_fit.get_or_insert(fit.reason);
+            }
         }
-        if worker.is_caught_up()
-            && let Some(reason) = self.pending_fit.take()
-        {
-            self.fit(&worker.state, reason);
+        if worker.is_caught_up() {
+            let state = &worker.state;
+            if let Some(reason) = self.pending_fit.take() {
+                self.fit(state, reason);
+            }
+            let is_at_the_start = state.generation == *state.generations.start();
+            if (is_at_the_start && !state.is_running) || self.first_view.is_none() {
+                let camera = self.pane.camera.clone();
+                self.first_view = Some(FirstView { camera, fit: self.last_fit.clone() });
+            }
         }
         has_a_new_grid
+    }
+
+    /// Shows what was in view before the world first ran.
+    pub fn return_to_the_first_view(&mut self) {
+        let present = &self.pane.camera;
+        let Some(FirstView { camera, fit }) = &self.first_view else { return };
+        if camera.space() != present.space() {
+            return;
+        }
+        let mut camera = camera.clone();
+        if (camera.viewport(), camera.scale_factor())
+            != (present.viewport(), present.scale_factor())
+        {
+            camera.resize(present.viewport(), present.scale_factor());
+        }
+        self.last_fit = fit.clone().map(|fit| LastFit { camera: camera.clone(), ..fit });
+        self.pane.camera = camera;
+    }
+
+    /// Fits a pattern on the plane again when it has grown or moved out of a view that was fitted to it.
+    pub fn keep_the_pattern_in_sight(&mut self, worker: &Worker) {
+        let state = &worker.state;
+        let bounds = &state.population_series.bounds;
+        if *bounds == self.known_bounds {
+            return;
+        }
+        self.known_bounds.clone_from(bounds);
+        let follows = |fit: &LastFit| fit.follows && fit.edit_count == state.edit_count;
+        let is_followed = state.world.is_unbounded() && self.last_fit.as_ref().is_some_and(follows);
+        // Bounds that come before a command has been done may be those of before a reset.
+        if is_followed && worker.is_caught_up() && !self.sees_the_pattern(state) {
+            self.fit(state, FitReason::Asked);
+        }
+    }
+
+    fn sees_the_pattern(&self, state: &SessionState) -> bool {
+        let bounds = state.population_series.bounds.as_ref();
+        bounds.is_none_or(|bounds| self.pane.camera.exactly_seen().contains(bounds))
     }
 
     fn fit(&mut self, state: &SessionState, reason: FitReason) {
@@ -103,7 +182,12 @@ impl WorldView {
         if is_a_new_soup && magnification > 2.0 {
             camera.zoom(magnification, camera.middle());
         }
-        self.last_fit = Some(LastFit { camera: camera.clone(), reason });
+        self.last_fit = Some(LastFit {
+            camera: self.pane.camera.clone(),
+            reason,
+            edit_count: state.edit_count,
+            follows: self.sees_the_pattern(state),
+        });
     }
 
     /// Until its first fit, a view has no camera worth drawing for.
@@ -140,6 +224,7 @@ impl WorldView {
             minimap,
             palette: preferences.palette(),
             colouring: preferences.colouring,
+            exposure: exposure(&worker.state, preferences),
             grid_lines: preferences.is_on(ViewOption::Grid),
             steady_background: preferences.is_on(ViewOption::Steady),
             follows: preferences.is_on(ViewOption::Follow),
