@@ -17,11 +17,12 @@ use crate::{Count, testing};
 type States = BTreeMap<(i64, i64), u8>;
 
 fn session_with(setup: Setup, states: &States) -> Session {
-    let mut life = setup.pattern_text(".").rule("345/2/4".parse().unwrap()).build().unwrap();
+    let life = setup.pattern_text(".").rule("345/2/4".parse().unwrap()).build().unwrap();
+    let mut session = Session::new(life);
     for (&(x, y), &state) in states {
-        life.set_cell(x, y, Cell::from_state(state)).unwrap();
+        session.begin_stroke(Point { x, y }, Some(Cell::from_state(state))).unwrap();
     }
-    Session::new(life)
+    session
 }
 
 #[track_caller]

@@ -273,6 +273,6 @@ mod tests {
         pace.stepped(&100.into());
         assert_eq!(pace.due(now, &100.into()), Count::from(20));
         pace.stepped(&20.into());
-        assert!(pace.due(now, &120.into()) > Count::from(30));
+        assert!(pace.due(now, &120.into()).saturating_u64() > 30);
     }
 }

@@ -415,7 +415,7 @@ fn a_stride_that_is_paused_part_way_ends_at_a_whole_step() {
         session.run_or_pause();
         // With an observer and no time, each slice is one generation.
         let goal = if finishes { 7 } else { 37 };
-        while session.generation() < Count::from(goal) {
+        while session.generation().saturating_u64() < goal {
             session.work_observed(std::time::Duration::ZERO, |_, _| Ok(())).unwrap();
         }
         assert_eq!(session.shown_generation(), Count::from(goal - 7));

@@ -304,9 +304,9 @@ pub const MENUS: [Menu; 8] = [
     ]]),
     menu("View", &[
         &[
-            item(Action::Fit, "Fit the pattern", &[(PLAIN, Key::F)]),
-            item(Action::FitSelection, "Fit the selection", &[(SHIFT, Key::F)]),
-            item(Action::GoToOrigin, "Go to (0, 0)", &[(PLAIN, Key::M)]),
+            item(Action::Fit, "Fit the pattern", &[(PLAIN, Key::F), (COMMAND, Key::F)]),
+            item(Action::FitSelection, "Fit the selection", &[(SHIFT, Key::F), (COMMAND_SHIFT, Key::F)]),
+            item(Action::GoToOrigin, "Go to (0, 0)", &[(PLAIN, Key::M), (COMMAND, Key::M)]),
             item(Action::Zoom(2.0), "Zoom in", &[(PLAIN, Key::CloseBracket)]),
             item(Action::Zoom(0.5), "Zoom out", &[(PLAIN, Key::OpenBracket)]),
             only_key(Action::SetScale(1), SCALES, &[(PLAIN, Key::Num1)]),
@@ -315,10 +315,10 @@ pub const MENUS: [Menu; 8] = [
             only_key(Action::SetScale(8), SCALES, &[(PLAIN, Key::Num8)]),
             only_key(Action::SetScale(16), SCALES, &[(PLAIN, Key::Num6)]),
             only_key(Action::SetScale(32), SCALES, &[(PLAIN, Key::Num3)]),
-            item(Action::Toggle(ViewOption::Follow), "Follow the pattern", &[(PLAIN, Key::T)]),
+            item(Action::Toggle(ViewOption::Follow), "Follow the pattern", &[(PLAIN, Key::T), (COMMAND, Key::T)]),
         ],
         &[
-            item(Action::Toggle(ViewOption::Grid), "Grid lines", &[(PLAIN, Key::L)]),
+            item(Action::Toggle(ViewOption::Grid), "Grid lines", &[(PLAIN, Key::L), (COMMAND, Key::L)]),
             item(Action::Toggle(ViewOption::NeighbourCounts), "Neighbour counts", &[(PLAIN, Key::N)]),
             item(Action::Toggle(ViewOption::Graph), "Population graph", &[(PLAIN, Key::G)]),
             item(Action::Toggle(ViewOption::Minimap), "Minimap", &[]),

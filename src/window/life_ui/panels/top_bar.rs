@@ -1,7 +1,7 @@
 //! The bar above the world: the menus, the tools and the speed.
 
 use egui::containers::menu::MenuButton;
-use egui::{Button, ComboBox, Panel, ScrollArea, Sense, Slider, Ui, vec2};
+use egui::{Button, ComboBox, Panel, Role, ScrollArea, Sense, Slider, Ui, WidgetInfo, vec2};
 
 use super::action_button::action_button;
 use crate::session::Speed;
@@ -95,7 +95,8 @@ impl TopBar<'_> {
         let label = format!("State {}", rule.state_label(self.pen));
         let last_state = (rule.states() - 1) as u8;
         let mut chosen = None;
-        ComboBox::from_id_salt("pen").height(400.0).selected_text(label).show_ui(ui, |ui| {
+        let list = ComboBox::from_id_salt("pen").height(400.0).selected_text(&label);
+        let list = list.show_ui(ui, |ui| {
             for state in 1..=last_state {
                 ui.horizontal(|ui| {
                     swatch(ui, colour_of(state));
@@ -105,6 +106,7 @@ impl TopBar<'_> {
                 });
             }
         });
+        list.response.widget_info(|| WidgetInfo::labeled(Role::ComboBox, true, &label));
         chosen
     }
 

@@ -105,7 +105,7 @@ fn a_saved_search_goes_on_from_where_it_was_closed() {
     assert!(soups(&first) > 0);
 
     app.state_mut().open(path.clone());
-    await_label(&mut app, "glider");
+    await_label(&mut app, "soups left");
     let as_it_was_opened = format!("{} soups left", crate::util::format::grouped(soups(&first)));
     while app.query_all_by_label_contains(&as_it_was_opened).next().is_some() {
         app.step();

@@ -62,7 +62,7 @@ fn from_afar_a_pattern_on_the_plane_is_lit_unless_density_is_chosen() {
     let row = "2o14b".repeat(255) + "2o$";
     let mut app = app_of(Setup::new().pattern_text((row.repeat(2) + "14$").repeat(256) + "!"));
     let folder = tempfile::tempdir().unwrap();
-    let brightest = |app: &mut App| {
+    let bright_pixels = |app: &mut App| {
         let path = folder.path().join("far.png");
         app.state_mut().use_path(FileAction::Export(ExportKind::Still), path.clone()).unwrap();
         settle(app);
@@ -71,10 +71,10 @@ fn from_afar_a_pattern_on_the_plane_is_lit_unless_density_is_chosen() {
         let mut png = png.read_info().unwrap();
         let mut pixels = vec![0; png.output_buffer_size().unwrap()];
         png.next_frame(&mut pixels).unwrap();
-        pixels.into_iter().max().unwrap()
+        pixels.chunks(3).filter(|pixel| pixel[0] > 200).count()
     };
     type_at_once(&mut app, "[[[");
-    assert!(brightest(&mut app) > 200);
+    assert!(bright_pixels(&mut app) > 1000);
     choose(&mut app, "Colours", "Shade by density");
-    assert!(brightest(&mut app) < 200);
+    assert!(bright_pixels(&mut app) < 10);
 }

@@ -148,6 +148,7 @@ impl WorldView {
         }
         self.last_fit = fit.clone().map(|fit| LastFit { camera: camera.clone(), ..fit });
         self.pane.camera = camera;
+        self.pending_fit = None;
     }
 
     /// Fits a pattern on the plane again when it has grown or moved out of a view that was fitted to it.
