@@ -192,7 +192,7 @@ const fn only_key(
     MenuItem { action, label, keys, is_in_the_menu: false }
 }
 
-const SCALES: &str = "Scale 1:1, 1:2, 1:4, 1:8, 1:16, 1:32";
+const SCALES: &str = "Scale, from 1:1 to 1:32";
 const NUDGE: &str = "Nudge the selection, or pan";
 
 /// Every action that has a menu item or a key. Most of the keys are Golly's.

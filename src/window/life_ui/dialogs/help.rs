@@ -1,5 +1,7 @@
 //! The help: the keys, how rules are written, and the version.
 
+use std::cmp::Reverse;
+
 use egui::{Grid, RichText, Ui};
 
 use super::parts::{close_at_the_right, room_for_contents, scrolling_past};
@@ -10,8 +12,6 @@ const COLUMN_WIDTH: f32 = 290.0;
 const MAX_COLUMNS: usize = 4;
 /// The width of the keys in a column, in points.
 const KEYS_WIDTH: f32 = 86.0;
-/// A heading takes the room of so many rows.
-const HEADING_ROWS: usize = 2;
 
 const MOUSE: &str = "The wheel zooms. The left button uses the chosen tool, and the middle one pans. \
                      Drag a selection to move it. Shift and a click pastes again.";
@@ -78,12 +78,8 @@ impl KeySection {
         Self { heading: menu.name, rows: rows.collect() }
     }
 
-    fn height(&self) -> usize {
-        HEADING_ROWS + self.rows.len()
-    }
-
     fn show(&self, ui: &mut Ui) {
-        ui.label(RichText::new(self.heading).size(15.0).color(ui.visuals().weak_text_color()));
+        ui.label(RichText::new(self.heading).size(16.0).strong());
         Grid::new(self.heading).min_col_width(KEYS_WIDTH).spacing([10.0, 2.0]).show(ui, |ui| {
             for (keys, meaning) in &self.rows {
                 ui.label(RichText::new(keys).strong());
@@ -95,16 +91,16 @@ impl KeySection {
     }
 }
 
-/// The sections go down the columns in the order of the menus. Each is in the column that has its middle.
+/// The longest sections are placed first, each in the column that is the shortest so far.
 fn show_keys(ui: &mut Ui, columns: usize) {
     ui.label(MOUSE);
-    let sections = MENUS.each_ref().map(|menu| KeySection::of(menu, ui.ctx()));
-    let total: usize = sections.iter().map(KeySection::height).sum();
+    ui.add_space(6.0);
+    let mut sections = MENUS.each_ref().map(|menu| KeySection::of(menu, ui.ctx()));
+    sections.sort_by_key(|section| Reverse(section.rows.len()));
     ui.columns(columns, |parts| {
-        let mut above = 0;
         for section in &sections {
-            section.show(&mut parts[(above + section.height() / 2) * columns / total]);
-            above += section.height();
+            let shortest = parts.iter_mut().min_by_key(|part| part.min_rect().height() as u32);
+            section.show(shortest.expect("there is a column"));
         }
     });
 }

@@ -24,15 +24,11 @@ impl BottomBar<'_> {
     pub fn show(&self, ui: &mut Ui) -> Vec<Intent> {
         let state = self.states.state;
         let long_step = format!("Step {}", self.states.long_step().brief());
-        let set_step = match &state.speed.step {
-            step if step.is_one() => "Set step…".into(),
-            step => format!("Runs by {}…", step.brief()),
-        };
         let buttons = [
             (Action::RunOrPause, if state.is_running { "Pause" } else { "Run" }),
             (Action::Step, "Step"),
             (Action::LongStep, &long_step),
-            (Action::SetStep, &set_step),
+            (Action::SetStep, "Set step…"),
             (Action::StepBack, "Back"),
             (Action::Reset, "Reset"),
         ];

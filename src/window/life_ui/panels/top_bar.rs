@@ -17,6 +17,9 @@ const TOOLS: [Tool; 6] =
     [Tool::Pan, Tool::Draw, Tool::Line, Tool::Rectangle, Tool::Erase, Tool::Select];
 /// A menu scrolls if it would leave less of the window's height than this, in points.
 const AROUND_A_MENU: f32 = 70.0;
+/// The width of the speed's slider, and its width with its longest label, in points.
+const SLIDER_WIDTH: f32 = 90.0;
+const SPEED_WIDTH: f32 = 240.0;
 
 pub struct TopBar<'a> {
     pub states: ActionStates<'a>,
@@ -33,7 +36,7 @@ impl TopBar<'_> {
     fn contents(&self, ui: &mut Ui) -> Vec<Intent> {
         let mut intents = Vec::new();
         ui.spacing_mut().item_spacing.x = 4.0;
-        ui.spacing_mut().button_padding.x = 8.0;
+        ui.spacing_mut().button_padding.x = 7.0;
         for menu in &MENUS {
             let button = MenuButton::from_button(Button::new(menu.name).frame_when_inactive(false));
             button.ui(ui, |ui| intents.extend(self.menu(ui, menu)));
@@ -46,8 +49,6 @@ impl TopBar<'_> {
         }
         // With two states there is nothing to choose.
         if self.states.state.world.rule.states() > 2 {
-            let pick = Action::UseTool(Tool::Pick);
-            intents.extend(action_button(ui, &self.states, pick, pick.item().label));
             intents.extend(self.pen_choice(ui));
         }
         ui.separator();
@@ -92,11 +93,15 @@ impl TopBar<'_> {
         let colours = self.states.preferences.palette().for_rule(rule).state_colours();
         let colour_of = |state: u8| colours.get(usize::from(state - 1)).copied();
         swatch(ui, colour_of(self.pen));
-        let label = format!("State {}", rule.state_label(self.pen));
+        let is_picking = self.states.tool == Tool::Pick;
+        let label = if is_picking { "Click a cell".into() } else { rule.state_label(self.pen) };
         let last_state = (rule.states() - 1) as u8;
         let mut chosen = None;
-        let list = ComboBox::from_id_salt("pen").height(400.0).selected_text(&label);
+        let list = ComboBox::from_id_salt("pen").height(400.0).selected_text(label);
         let list = list.show_ui(ui, |ui| {
+            if ui.selectable_label(is_picking, "Pick from a cell (F3)").clicked() {
+                chosen = Some(Intent::Perform(Action::UseTool(Tool::Pick)));
+            }
             for state in 1..=last_state {
                 ui.horizontal(|ui| {
                     swatch(ui, colour_of(state));
@@ -106,12 +111,16 @@ impl TopBar<'_> {
                 });
             }
         });
-        list.response.widget_info(|| WidgetInfo::labeled(Role::ComboBox, true, &label));
+        list.response.widget_info(|| WidgetInfo::labeled(Role::ComboBox, true, "State to draw"));
         chosen
     }
 
     fn speed_slider(&self, ui: &mut Ui) -> Option<Intent> {
         let state = self.states.state;
+        if ui.available_size_before_wrap().x < SPEED_WIDTH {
+            ui.end_row();
+        }
+        ui.spacing_mut().slider_width = SLIDER_WIDTH;
         let mut speed = state.speed.clone();
         let label = format!("Speed: {speed}");
         let slider = Slider::new(&mut speed.setting, Speed::settings(state.world.is_unbounded()));
