@@ -20,8 +20,10 @@ use crate::{Count, Result};
 const PACED_RUN_SECONDS: u64 = 3;
 /// On the plane, an observer is not shown every generation of a step that is longer than this.
 const LONGEST_OBSERVED: u64 = 1 << 11;
-/// A command waits this long for a stride to be finished. The world then goes back to where it began.
-const LONGEST_WAIT_FOR_A_STRIDE: Duration = Duration::from_millis(500);
+/// A command waits this long for a stride to be finished.
+const USUAL_WAIT: Duration = Duration::from_millis(500);
+/// It waits longer if the stride is on course to be finished within this time.
+const LONGEST_WAIT: Duration = Duration::from_secs(4);
 
 /// Strides.
 impl Session {
@@ -55,8 +57,14 @@ impl Session {
     /// Finishes any stride that has been begun, or takes it back if that takes too long. A front end
     /// calls it before a command that reads or changes the cells, or that changes the speed.
     pub fn leave_the_stride(&mut self) -> Result<()> {
+        let Some(done_before) = self.stride_progress() else { return Ok(()) };
         let began = Instant::now();
-        while self.is_within_a_stride() && began.elapsed() < LONGEST_WAIT_FOR_A_STRIDE {
+        while let Some(done) = self.stride_progress() {
+            let share_of_the_rest = (done - done_before) / (1.0 - done_before);
+            let is_on_course = share_of_the_rest > began.elapsed().div_duration_f32(LONGEST_WAIT);
+            if began.elapsed() > USUAL_WAIT && !is_on_course {
+                break;
+            }
             self.work(TIME_SLICE)?;
         }
         self.take_back_the_stride();

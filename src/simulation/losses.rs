@@ -9,6 +9,15 @@ use crate::grid::Space;
 use crate::pattern::{FileFormat, Format, Metadata};
 use crate::rule::Rule;
 
+/// The ending for a file whose name has none: `rle`, unless that would leave something out.
+#[cfg(any(feature = "window", feature = "terminal"))]
+pub fn usual_ending(world: WorldSpec, generation: &Count, metadata: &Metadata) -> &'static str {
+    match losses(FileFormat::Pattern(Format::Rle), world, generation, metadata) {
+        Some(_) => "tlife",
+        None => "rle",
+    }
+}
+
 /// A note on what a file of this format will not hold, if anything.
 pub fn losses(
     format: FileFormat,

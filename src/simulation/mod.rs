@@ -29,6 +29,8 @@ mod world;
 
 pub use copy::WorldCopy;
 pub use losses::losses;
+#[cfg(any(feature = "window", feature = "terminal"))]
+pub use losses::usual_ending;
 pub use own_file::OwnFile;
 pub use runner::{Runner, Watcher};
 pub use save::SaveData;

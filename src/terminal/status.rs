@@ -33,15 +33,17 @@ pub fn status_line(
 /// The speed that was asked for. At a high one, the world may not keep up, so the measured rate is given.
 fn describe_speed(session: &Session, speedometer: &Speedometer) -> String {
     let speed = session.pace.speed();
-    let is_by_one = speed.step.is_one();
-    let setting =
-        if is_by_one { speed.to_string() } else { format!("{speed}, step {}", speed.step.brief()) };
+    let setting = if speed.step.is_one() || speed.leaps() {
+        speed.to_string()
+    } else {
+        format!("{speed}, by {}", speed.step.brief())
+    };
     if !session.is_running() {
         return format!("paused ({setting})");
     }
-    let takes_long_steps = speed.leaps() || !is_by_one;
     match speedometer.rate().map(format::scaled) {
-        Some(rate) if takes_long_steps => format!("{rate} gen/s ({setting})"),
+        Some(rate) if speed.leaps() => format!("{rate} gen/s ({setting})"),
+        Some(rate) if !speed.step.is_one() => format!("{rate} gen/s by {}", speed.step.brief()),
         Some(rate) if !session.pace.is_slow() => format!("{rate} gen/s"),
         _ => setting,
     }

@@ -1,5 +1,6 @@
 //! The screen that shows a world, and its keys.
 
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use ratatui::Frame;
@@ -20,6 +21,7 @@ use crate::grid::BigPoint;
 use crate::pattern::Output;
 use crate::session::{DEFAULT_LONG_STEP, GenerationToSave, Session, Speedometer, too_far_to_edit};
 use crate::simulation::fields::count_from_one;
+use crate::simulation::usual_ending;
 use crate::util::error::refuse;
 use crate::util::format;
 use crate::view::density::Exposure;
@@ -281,19 +283,28 @@ impl WorldScreen {
                 });
                 return Ok(());
             }
-            (KeyCode::Enter, Prompt::Path(meant), path) => {
-                if path == "-" || std::path::Path::new(&path).exists() {
-                    refuse!("{} is taken; choose another name", format::quoted(&path));
-                }
-                let written = self.session.save(&Output::new(path.as_ref())?, meant)?;
-                self.tell(written.describe(&format::printable(&path)));
-            }
+            (KeyCode::Enter, Prompt::Path(meant), path) => self.save(path.into(), meant)?,
             _ => {
                 edit_line(text, key);
                 return Ok(());
             }
         }
         self.prompt = None;
+        Ok(())
+    }
+
+    /// Saves in a new file. A name with no ending gets the usual one.
+    fn save(&mut self, mut path: PathBuf, meant: GenerationToSave) -> Result<()> {
+        let session = &mut self.session;
+        if path.extension().is_none() && !path.is_dir() && path != Path::new("-") {
+            let world = session.simulation().world();
+            path.add_extension(usual_ending(world, &session.generation(), session.metadata()));
+        }
+        if path == Path::new("-") || path.exists() {
+            refuse!("{} is taken; choose another name", format::quoted(&path.to_string_lossy()));
+        }
+        let written = session.save(&Output::new(&path)?, meant)?;
+        self.tell(written.describe(&format::path(&path)));
         Ok(())
     }
 

@@ -254,7 +254,7 @@ pub const MENUS: [Menu; 8] = [
             item(Action::SelectAll, "Select all", &[(PLAIN, Key::A), (COMMAND, Key::A)]),
             item(Action::Shrink, "Shrink to fit", &[(PLAIN, Key::S)]),
             item(Action::Deselect, "Deselect", &[(PLAIN, Key::K), (COMMAND, Key::K)]),
-            only_key(Action::Cancel, "Cancel, or deselect", &[(PLAIN, Key::Escape)]),
+            only_key(Action::Cancel, "Cancel, pause or deselect", &[(PLAIN, Key::Escape)]),
             only_key(Action::Nudge([-1, 0]), NUDGE, &[(PLAIN, Key::ArrowLeft)]),
             only_key(Action::Nudge([1, 0]), NUDGE, &[(PLAIN, Key::ArrowRight)]),
             only_key(Action::Nudge([0, -1]), NUDGE, &[(PLAIN, Key::ArrowUp)]),
@@ -389,7 +389,8 @@ impl Action {
         Some(item.action)
     }
 
-    /// Whether the action is repeated while its key is held down.
+    /// Whether the action is repeated while its key is held down. Help is, since `?` seems to be held
+    /// for ever if Shift is let go first.
     fn repeats(self) -> bool {
         use Action::*;
         matches!(
@@ -403,6 +404,7 @@ impl Action {
                 | Faster
                 | Slower
                 | NextState(_)
+                | Help(_)
                 | Zoom(_)
                 | Nudge(_)
         )

@@ -27,7 +27,7 @@ use crate::{Error, Result};
 /// The width and height, in points, of a window that opens on Life.
 const LIFE_WINDOW_SIZE: [u32; 2] = [1280, 800];
 /// In a smaller window than this, the bars and the dialogs would not fit.
-const LEAST_LIFE_WINDOW_SIZE: [u32; 2] = [600, 400];
+const LEAST_LIFE_WINDOW_SIZE: [u32; 2] = [760, 480];
 /// A device that fails again sooner than this after a recovery is given up.
 const RECOVERY_GAP: Duration = Duration::from_secs(5);
 /// How often the signals are looked at.

@@ -180,7 +180,7 @@ fn unsaved_work_is_offered_until_its_design_is_saved() {
     terminal.press("n Enter", "9x9, at generation 1");
     terminal.press("Enter", "generation 1  population 4");
     terminal.press("C-s", "the design, generation 0");
-    terminal.press("k e p t . r l e Enter", "Saved generation 0");
+    terminal.press("k e p t Enter", "Saved generation 0 in kept.rle");
     assert_eq!(terminal.0.report("kept.rle --generations 0")["population"], 5);
     terminal.press("q", "ended 0");
     assert!(!terminal.open("term").press("", "Continue the last world?").contains("unsaved"));
@@ -191,7 +191,7 @@ fn a_step_is_set_taken_and_reset_with_the_windows_keys() {
     let terminal = Terminal::new().open("term gosper-gun --paused");
     terminal.press("", "generation 0  population 36");
     terminal.press("T 3 0 Enter Tab", "generation 30  population 41");
-    terminal.press("Enter", "gen/s (30 steps/s, step 30)");
+    terminal.press("Enter", "gen/s by 30");
     let screen = terminal.press("Enter", "paused");
     let generation: u64 = screen.split_whitespace().nth(1).unwrap().parse().unwrap();
     assert!(screen.contains(&format!("population {}  ", 36 + generation / 6)), "{screen}");

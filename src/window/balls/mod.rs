@@ -160,7 +160,7 @@ impl BallsScene {
 
         let Some(panel) = &mut self.panel else { return };
         let delay = self.pace.rate().map_or(0.0, f64::recip);
-        match panel.show(ui, &self.sim, delay, &self.speeds) {
+        match panel.show(ui, &self.sim, delay, &self.speeds, &self.renderer.look.palette()) {
             Some(BallsChange::SetDelay(delay)) => self.pace.set_delay(delay),
             Some(BallsChange::Restart(settings)) => {
                 let restarted = self.restart(settings);

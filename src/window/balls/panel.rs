@@ -7,6 +7,7 @@ use super::speeds::SpeedPlot;
 use crate::Error;
 use crate::balls::{BallSettings, BallSim};
 use crate::util::format;
+use crate::view::palette::Palette;
 
 const WIDTH: f32 = 252.0;
 /// The longest delay between steps that can be set, in seconds.
@@ -41,12 +42,13 @@ impl SettingsPanel {
         sim: &BallSim,
         delay: f64,
         speeds: &SpeedPlot,
+        theme: &Palette,
     ) -> Option<BallsChange> {
         let contents = |ui: &mut Ui| {
             let restart = self.settings(ui).map(BallsChange::Restart);
             ui.separator();
             let new_delay = delay_field(ui, delay).map(BallsChange::SetDelay);
-            speeds.show(ui);
+            speeds.show(ui, theme);
             let [steps, collisions] = [sim.steps, sim.collisions].map(format::grouped);
             ui.weak(format!("Step {steps}, {collisions} collisions"));
             ui.weak("Enter runs, Space steps, + and - set the pace, the wheel zooms, and b changes the theme.");

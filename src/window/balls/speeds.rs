@@ -59,7 +59,7 @@ impl SpeedPlot {
         Ok(())
     }
 
-    pub fn show(&self, ui: &mut egui::Ui) {
+    pub fn show(&self, ui: &mut egui::Ui, theme: &Palette) {
         let title =
             if self.law.is_empty() { "Speeds" } else { "Speeds, and Maxwell-Boltzmann's law" };
         ui.label(title);
@@ -69,10 +69,9 @@ impl SpeedPlot {
             let middle = (bin as f64 + 0.5) * self.bin_width;
             Bar::new(middle, count / area).width(self.bin_width)
         });
-        let histogram = BarChart::new("", bars.collect())
-            .color(colour(Palette::LIGHT.accent))
-            .allow_hover(false);
-        let law = Line::new("", self.law.clone()).color(colour(Palette::LIGHT.hot)).width(1.5);
+        let histogram =
+            BarChart::new("", bars.collect()).color(colour(theme.accent)).allow_hover(false);
+        let law = Line::new("", self.law.clone()).color(colour(theme.hot)).width(1.5);
         Plot::new("speeds")
             .height(100.0)
             .show_axes([true, false])

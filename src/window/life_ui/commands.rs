@@ -62,6 +62,10 @@ impl LifeUi {
             Intent::Toggle(toggle) => self.toggle(toggle),
             Intent::SetPasteMode(mode) => self.preferences.paste_mode = mode,
             Intent::SetStep(step) => self.set_step(step),
+            Intent::SetLongStep(step) => {
+                self.preferences.step = JsonCount(step);
+                self.set_step(1.into());
+            }
             Intent::DrawState(state) => self.tools.draw_state(state),
             Intent::Stamp(clip) => self.stamp(clip),
             Intent::KeepTheRule => {
@@ -287,9 +291,6 @@ impl LifeUi {
 
     /// Makes the shown world run in steps of so many generations.
     fn set_step(&mut self, step: Count) {
-        if !step.is_one() {
-            self.preferences.step = JsonCount(step.clone());
-        }
         self.tabs.send(SessionCommand::SetSpeed(self.state().speed.with_step(step)));
     }
 
@@ -317,6 +318,8 @@ impl LifeUi {
             self.tabs.send(SessionCommand::Pause);
         } else if self.banner.message().is_some() {
             self.banner.dismiss_message();
+        } else if self.state().is_running {
+            self.tabs.send(SessionCommand::Pause);
         } else {
             self.tabs.send(SessionCommand::Select(None));
         }
@@ -324,7 +327,12 @@ impl LifeUi {
 
     /// Puts a clip under the pointer, and clears the banner for the choices that go with it.
     fn stamp(&mut self, clip: Clip) {
-        self.tools.floating = Some(FloatingClip::new(clip));
+        let floating = self.tools.floating.insert(FloatingClip::new(clip));
+        // An empty world has nothing to keep in view, so it makes room for a large clip.
+        let Tab { worker, view, .. } = self.tabs.shown_mut();
+        if worker.state.is_empty() {
+            view.pane.camera.make_room_for(&floating.rect().into());
+        }
         self.banner.dismiss_message();
         self.banner.dismiss_welcome();
     }

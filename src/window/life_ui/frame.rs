@@ -30,6 +30,10 @@ impl LifeUi {
         // The view has whatever room the panels have left.
         let area = ui.available_rect_before_wrap();
         self.use_the_view(ui, area);
+        // The banner counts the cells that the clip will lay.
+        if let Some(floating) = &mut self.tools.floating {
+            floating.prepared(self.tabs.state());
+        }
         self.show_floating_panels(context, area);
         self.paint_the_view(ui, area);
         self.show_dialog(context);
@@ -132,6 +136,7 @@ impl LifeUi {
             self.tools.cancel_gesture();
         }
         let has_dialog = self.dialog.is_some();
+        let was_pasting = self.tools.floating.is_some();
         match self.tools.handle_pointer(
             ui,
             area,
@@ -141,6 +146,10 @@ impl LifeUi {
             self.preferences.paste_mode,
         ) {
             Ok(false) => {}
+            // Any message was about the clip that has now been pasted.
+            Ok(true) if was_pasting && self.tools.floating.is_none() => {
+                self.banner.dismiss_message()
+            }
             Ok(true) => self.banner.dismiss_welcome(),
             Err(refusal) => {
                 self.banner.dismiss_welcome();

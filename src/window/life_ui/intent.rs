@@ -33,6 +33,8 @@ pub enum Intent {
     SetPasteMode(PasteMode),
     /// Run the world that is shown in steps of so many generations.
     SetStep(Count),
+    /// Run by single generations, and take so many at once for a long step, in any world.
+    SetLongStep(Count),
     /// Take the drawing tool, with this state.
     DrawState(u8),
     /// Put these cells under the pointer, to be pasted with a click.

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use super::file_action::FileAction;
 use super::saving::holds_all;
 use crate::Result;
-use crate::pattern::Output;
+use crate::pattern::{Output, Source};
+use crate::simulation::usual_ending;
 use crate::util::error::refuse;
-use crate::util::files;
+use crate::util::{files, format};
 use crate::view::picture::{Animation, PictureFormat};
 use crate::window::actions::ExportKind;
 use crate::window::worker::SessionState;
@@ -41,11 +42,16 @@ pub fn folder_of(path: &Path) -> Option<&Path> {
     path.parent().filter(|folder| !folder.as_os_str().is_empty())
 }
 
-/// A path for a file that is to be written, with the usual ending added if it has none.
+/// A path with the usual ending added, if it has none and a file of ours is meant.
 pub fn completed(state: &SessionState, action: &FileAction, path: PathBuf) -> PathBuf {
-    let names_a_folder = path.to_string_lossy().ends_with(std::path::is_separator);
-    let lacks_an_ending = action.writes() && path.extension().is_none() && !names_a_folder;
-    if lacks_an_ending { with_usual_ending(state, action, &path) } else { path }
+    let is_a_folder = path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator);
+    let may_lack_it = match action {
+        FileAction::Open => false,
+        FileAction::OpenSearch => !path.exists(),
+        _ => !is_a_folder,
+    };
+    let lacks_it = may_lack_it && path.extension().is_none();
+    if lacks_it { with_usual_ending(state, action, &path) } else { path }
 }
 
 /// `a.mc.gz` has the one ending `.mc.gz`.
@@ -55,21 +61,24 @@ fn without_its_ending(path: PathBuf) -> PathBuf {
     unzipped.with_extension("")
 }
 
-/// A world is saved as `.rle`, unless that would leave something out.
 fn with_usual_ending(state: &SessionState, action: &FileAction, stem: &Path) -> PathBuf {
     stem.with_added_extension(match action {
-        FileAction::Save(meant) if !holds_all(state, Path::new("a.rle"), *meant) => "tlife",
-        FileAction::Open | FileAction::Save(_) => "rle",
+        FileAction::Open => "rle",
+        FileAction::Save(_) => usual_ending(state.world, &state.generation, &state.metadata),
         FileAction::Export(ExportKind::Still) => "png",
         FileAction::Export(ExportKind::Animation) | FileAction::Loop(_) => "gif",
         FileAction::OpenSearch | FileAction::SaveSearch => "json",
     })
 }
 
-/// Refuses a path that cannot take the file which is to be written.
+/// Refuses a path that has nothing to open, or that cannot take the file which is to be written.
 pub fn check(state: &SessionState, action: &FileAction, path: &Path) -> Result<()> {
     match action {
-        FileAction::Open | FileAction::OpenSearch => Ok(()),
+        // Reading a pipe might take any time, so that is left to the task that loads it.
+        FileAction::Open if files::is_stream(path) || path == "-" => Ok(()),
+        FileAction::Open => Source::named(path).map(drop),
+        FileAction::OpenSearch if path.is_file() => Ok(()),
+        FileAction::OpenSearch => refuse!("there is no file {}", format::path(path)),
         FileAction::Save(_) => Output::new(path).map(drop),
         FileAction::Export(ExportKind::Still) => check_still(state, path),
         FileAction::Export(ExportKind::Animation) | FileAction::Loop(_) => {

@@ -109,7 +109,7 @@ impl SessionState {
             generation: session.shown_generation(),
             generations: session.generations(),
             design: session.design(),
-            has_left_the_design: session.design() != session.generation(),
+            has_left_the_design: session.design() != session.shown_generation(),
             population_series: session.population_series.clone(),
             is_running: session.is_running(),
             is_seeking: session.is_seeking(),

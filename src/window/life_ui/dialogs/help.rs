@@ -41,7 +41,7 @@ const SPELLINGS: [(&str, &str); 12] = [
 pub fn show(ui: &mut Ui, page: &mut HelpPage) -> Option<Intent> {
     let room = room_for_contents(ui);
     let columns = ((room.x / COLUMN_WIDTH) as usize).clamp(1, MAX_COLUMNS);
-    ui.set_width(columns as f32 * COLUMN_WIDTH);
+    ui.set_width(room.x.min(MAX_COLUMNS as f32 * COLUMN_WIDTH));
     let top_row = ui.horizontal(|ui| {
         for choice in [HelpPage::Keys, HelpPage::Rules, HelpPage::About] {
             ui.selectable_value(page, choice, Action::Help(choice).item().label);

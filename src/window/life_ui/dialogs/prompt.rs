@@ -91,7 +91,7 @@ impl PromptDialog {
             ui.add(Label::new(RichText::new(error).color(ui.visuals().error_fg_color)).wrap());
         }
         if matches!(self.kind, PromptKind::Step) {
-            ui.weak("Tab takes one step. A run is shown and paused only after whole steps.");
+            ui.weak("Tab takes one step, and a run is shown and paused only after whole steps.");
         }
         let intent = self.parse();
         let label = match (&self.kind, &intent) {
@@ -101,7 +101,17 @@ impl PromptDialog {
             (PromptKind::GoTo, Some(_)) => "Go to the generation",
             (PromptKind::Step | PromptKind::Path(_), _) => "OK",
         };
-        ButtonRow::new(label, intent).show(ui)
+        let only_for_tab = match &intent {
+            Some(Intent::SetStep(step)) if !step.is_one() => {
+                Some(Intent::SetLongStep(step.clone()))
+            }
+            _ => None,
+        };
+        let mut buttons = ButtonRow::new(label, intent);
+        if let Some(intent) = only_for_tab {
+            buttons = buttons.button("Only for Tab", intent);
+        }
+        buttons.show(ui)
     }
 
     /// What the field asks for, or `None` if it is not a valid answer.

@@ -20,6 +20,8 @@ const CAPTION_HEIGHT: f32 = 42.0;
 const BORDER: f32 = 3.0;
 const MIN_CARD_WIDTH: f32 = 48.0;
 const MAX_CARD_WIDTH: f32 = 400.0;
+/// The width of the row of controls below the cards.
+const CONTROLS_WIDTH: f32 = 480.0;
 /// The part of the window that the cards leave for the margins, the title and the controls.
 const AROUND_THE_CARDS: Vec2 = vec2(60.0, 140.0);
 
@@ -64,7 +66,7 @@ impl RuleWall {
         self.update_cards(ui.ctx());
         let width = card_width(ui);
         let gap = ui.spacing().item_spacing.x;
-        ui.set_width(COLUMNS as f32 * (width + gap) - gap);
+        ui.set_width((COLUMNS as f32 * (width + gap) - gap).max(CONTROLS_WIDTH));
         let mut chosen = None;
         let mut to_explore = None;
         for row in 0..ROWS {

@@ -2,7 +2,7 @@
 
 use egui::Ui;
 
-use crate::grid::PasteMode;
+use crate::grid::{PasteMode, Rect};
 use crate::rule::Rule;
 use crate::util::format;
 use crate::window::life_ui::intent::Intent;
@@ -22,8 +22,9 @@ impl PasteBanner<'_> {
             0 => String::new(),
             steps => format!(" (+{steps})"),
         };
+        let Rect { width, height, .. } = self.floating.rect();
         ui.label(format!(
-            "Click to paste.  < > rotate, x y flip, Space steps it{steps}, Esc cancels."
+            "Click to paste {width}x{height}.  < > rotate, x y flip, Space steps it{steps}, Esc cancels."
         ));
         let mut intent = None;
         for (mode, name, meaning) in [
@@ -48,6 +49,11 @@ impl PasteBanner<'_> {
             return button.clicked().then_some(Intent::KeepTheRule);
         }
         let rule = self.floating.other_rule(self.state)?;
+        let left_out = self.floating.cells_left_out();
+        if !left_out.is_zero() {
+            let warning = format!("This rule has no state for {} of its cells.", left_out.brief());
+            ui.colored_label(ui.visuals().error_fg_color, warning);
+        }
         let button = ui.button(format!("Switch to its rule, {}", quoted(rule)));
         button.clicked().then_some(Intent::ChangeRule(rule))
     }

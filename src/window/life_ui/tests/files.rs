@@ -172,3 +172,12 @@ fn a_search_for_gliders_finds_the_guns_and_one_from_the_built_in_patterns_finds_
     type_at_once(&mut app, "metapixel-galaxy");
     assert_shows(&app, "metapixel-galaxy.mc.gz");
 }
+
+#[test]
+fn a_path_with_nothing_to_open_is_asked_for_again() {
+    let mut app = app("o!");
+    type_at_once(&mut app, "^oacorm\n");
+    assert_mentions(&app, "did you mean acorn?");
+    type_a_path(&mut app, Path::new("acorn"));
+    assert_shows(&app, "Population 7");
+}

@@ -26,6 +26,7 @@ fn an_empty_world_takes_the_pasted_rule_unless_it_is_told_to_keep_its_own() {
         paste(&mut app, CIRCUIT);
         if keeps {
             click(&mut app, "Keep 'B3/S23'");
+            assert_mentions(&app, "no state for 3 of its cells");
         }
         let life_ui = app.state_mut();
         let previewed = life_ui.tools.floating.as_mut().unwrap().prepared(life_ui.tabs.state());

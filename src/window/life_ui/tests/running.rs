@@ -53,6 +53,13 @@ fn a_run_is_shown_and_paused_only_at_whole_steps_and_a_new_tab_has_the_usual_spe
     assert_eq!(world(&app).generation.saturating_u64() % 997, 0);
     press(&mut app, Modifiers::COMMAND, Key::N);
     assert_shows(&app, "Speed: 30 gen/s");
+    assert_shows(&app, "Step 16");
+
+    press(&mut app, Modifiers::SHIFT, Key::T);
+    type_at_once(&mut app, "46");
+    click(&mut app, "Only for Tab");
+    assert_shows(&app, "Step 46");
+    assert_shows(&app, "Speed: 30 gen/s");
 }
 
 #[test]

@@ -255,6 +255,8 @@ fn a_bad_path_is_asked_for_again_and_one_with_no_ending_gets_one() {
     type_a_path(&mut app, &folder.path().join("missing").join("work"));
     assert_mentions(&app, "cannot write");
     assert_shows(&app, "Save as");
+    type_a_path(&mut app, folder.path());
+    assert_mentions(&app, "cannot");
     type_a_path(&mut app, &folder.path().join("work"));
     assert_eq!(tab(&app).name(), "work.rle");
 }

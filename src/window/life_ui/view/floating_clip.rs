@@ -2,11 +2,11 @@
 
 use std::mem;
 
-use crate::Result;
-use crate::grid::Turn;
+use crate::grid::{Point, Rect, Turn};
 use crate::rule::Rule;
 use crate::session::Clip;
 use crate::window::worker::SessionState;
+use crate::{Count, Result};
 
 pub struct FloatingClip {
     /// The pattern, with all of its own states.
@@ -51,6 +51,18 @@ impl FloatingClip {
         let rule = self.final_rule(state);
         self.prepared.take_if(|clip| clip.rule != Some(rule));
         self.prepared.get_or_insert_with(|| self.clip.under(rule))
+    }
+
+    /// The clip's width and height, as a rectangle about (0, 0).
+    pub fn rect(&self) -> Rect {
+        self.clip.rect_at(Point::default())
+    }
+
+    /// How many of its cells a click would leave out, as of the last [`FloatingClip::prepared`].
+    pub fn cells_left_out(&self) -> Count {
+        let population = |clip: &Clip| clip.cells().tree.population();
+        let laid = self.prepared.as_ref().unwrap_or(&self.clip);
+        &population(&self.clip) - &population(laid)
     }
 
     pub fn turn(&mut self, turn: Turn) {
