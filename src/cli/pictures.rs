@@ -73,7 +73,7 @@ pub struct PictureFlags {
     /// The window's colours [default: dark]
     #[arg(long, value_parser = palette())]
     palette: Option<Palette>,
-    /// How bright a pixel of many cells is [default: density for a soup or a well-filled grid, and otherwise lit]
+    /// How bright a pixel of many cells is [default: density for a soup or a large, well-filled grid, and otherwise lit]
     #[arg(long, value_parser = shading())]
     shading: Option<Exposure>,
     /// Draw grid lines, from 4 pixels a cell

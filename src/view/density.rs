@@ -35,9 +35,11 @@ pub enum Exposure {
 impl Exposure {
     /// Cells count as sparse if fewer than one in this many are alive. Ash has 1 in 35.
     const SPARSE_BELOW_ONE_IN: u64 = 100;
+    /// A grid of more cells than this that is not sparse is taken for a soup, such as one from a file.
+    const LARGE_GRID: u64 = 1 << 20;
 
-    /// The exposure for a world whose user has chosen none. A soup or a grid is shown by its density,
-    /// unless it is sparse. Any other world is lit.
+    /// The exposure for a world whose user has chosen none. A soup or a large grid is shown by its
+    /// density, unless it is sparse. Any other world is lit.
     pub fn usual(
         space: Space,
         is_a_soup: bool,
@@ -45,7 +47,10 @@ impl Exposure {
         bounds: Option<BigRect>,
     ) -> Self {
         let filled = match space {
-            Space::Grid(grid) => Some(grid.size.rect().into()),
+            Space::Grid(grid) if is_a_soup || grid.size.area() > Self::LARGE_GRID => {
+                Some(grid.size.rect().into())
+            }
+            Space::Grid(_) => None,
             Space::Strip(_) | Space::Plane => bounds.filter(|_| is_a_soup),
         };
         let Some([width, height]) = filled.map(|rect| rect.sides()) else { return Self::Lit };
