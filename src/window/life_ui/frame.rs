@@ -27,6 +27,7 @@ impl LifeUi {
         self.read_keys(context);
         self.task_label = self.task.label();
         self.show_panels(ui);
+        let camera_in_the_status_line = self.tabs.shown().view.pane.camera.clone();
         // The view has whatever room the panels have left.
         let area = ui.available_rect_before_wrap();
         self.use_the_view(ui, area);
@@ -36,6 +37,9 @@ impl LifeUi {
         }
         self.show_floating_panels(context, area);
         self.paint_the_view(ui, area);
+        if self.tabs.shown().view.pane.camera != camera_in_the_status_line {
+            context.request_repaint();
+        }
         self.show_dialog(context);
         let saved = self.gallery.save_the_search_if_due();
         self.report(saved);
