@@ -198,6 +198,22 @@ impl Browser {
         })
     }
 
+    /// A finger moves quickly through `points`, and is lifted while it still moves.
+    pub fn flick(&self, points: &[[i64; 2]]) {
+        let touch = |kind: &str, fingers: Value| {
+            let params = json!({"type": kind, "touchPoints": fingers});
+            self.send(
+                "/goog/cdp/execute",
+                json!({"cmd": "Input.dispatchTouchEvent", "params": params}),
+            );
+        };
+        for (index, [x, y]) in points.iter().enumerate() {
+            let kind = if index == 0 { "touchStart" } else { "touchMove" };
+            touch(kind, json!([{"x": x, "y": y}]));
+        }
+        touch("touchEnd", json!([]));
+    }
+
     /// Each pointer goes down at one point, and up at another.
     pub fn drag(&self, kind: &str, strokes: &[[[i64; 2]; 2]]) {
         let to = |[x, y]: [i64; 2]| json!({"type": "pointerMove", "x": x, "y": y, "duration": 50});

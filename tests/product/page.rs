@@ -190,9 +190,10 @@ fn a_phone_has_every_control_in_view_and_draws_only_when_that_is_meant(host: Hos
         // A tap takes effect a moment after it is sent.
         browser.click("#draw");
         browser.await_true("draw.checked");
-        browser.drag("touch", &[[[100, 160], [220, 160]]]);
+        browser.flick(&[[100, 160], [140, 160], [180, 160], [220, 160]]);
         browser.await_text("#status", "population 12");
 
+        // The tap that follows a flick must not be lost.
         browser.click("#open-panel");
         browser.await_in_view("#close-panel");
         browser.type_in("[name=size]", "8");

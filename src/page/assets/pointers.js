@@ -52,6 +52,8 @@ export class Pointers {
       const wasDown = this.#pointers.delete(event.pointerId);
       if (wasDown) this.cancelStroke();
     });
+    // Chromium takes a quick stroke for a fling, despite `touch-action: none`, and spends the next tap on stopping it.
+    canvas.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
     canvas.addEventListener("contextmenu", (event) => event.preventDefault());
   }
 
