@@ -17,7 +17,7 @@ use super::menu::{Mode, edit_line};
 use super::status::status_line;
 use super::view::CharacterView;
 use crate::engine::CellReaderExt;
-use crate::grid::BigPoint;
+use crate::grid::{BigPoint, BigRect};
 use crate::pattern::Output;
 use crate::session::{DEFAULT_LONG_STEP, GenerationToSave, Session, Speedometer, too_far_to_edit};
 use crate::simulation::fields::count_from_one;
@@ -343,27 +343,23 @@ impl WorldScreen {
     }
 
     /// Fits the pattern if that was asked for, or else follows it if the view does.
-    fn move_to_pattern(&mut self) -> Result<()> {
-        if !self.wants_fit && !self.follows {
-            return Ok(());
-        }
+    fn move_to_pattern(&mut self, bounds: Option<BigRect>) {
         let default_view = self.view.camera().space().default_view();
-        let bounds = self.session.cells().bounds()?.unwrap_or(default_view.into());
+        let bounds = bounds.unwrap_or(default_view.into());
         if std::mem::take(&mut self.wants_fit) {
             self.view.fit(&bounds);
-        } else {
+        } else if self.follows {
             self.view.follow(&bounds);
         }
-        Ok(())
     }
 
     pub fn draw(&mut self, frame: &mut Frame) -> Result<()> {
         let rows = [Constraint::Length(1), Constraint::Fill(1), Constraint::Length(1)];
         let [top, middle, bottom] = Layout::vertical(rows).areas(frame.area());
         self.view.set_area(middle);
-        self.move_to_pattern()?;
-        self.record_ages()?;
         let (population, bounds) = self.session.cells().population_and_bounds()?;
+        self.move_to_pattern(bounds.clone());
+        self.record_ages()?;
         let simulation = self.session.simulation();
         let is_a_soup = simulation.seed().is_some();
         let exposure = Exposure::usual(simulation.world().space, is_a_soup, &population, bounds);
