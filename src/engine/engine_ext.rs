@@ -59,7 +59,7 @@ pub trait EngineExt: Engine {
         let pieces = self.world().space.pieces(target);
         if let Some(tree) = self.tree_mut()? {
             for (piece, shown_at) in pieces {
-                let source = Rect::new(shown_at.minus(offset), piece.width, piece.height);
+                let source = piece.moved_to(shown_at.minus(offset));
                 tree.paste(&cells.tree, source, piece.corner(), mode);
             }
             return Ok(());

@@ -146,7 +146,7 @@ impl Cells {
 
     /// Moves the cells, so that the top-left one is at `corner`.
     pub fn moved_to(self, corner: Point) -> Self {
-        Self { rect: Rect::new(corner, self.rect.width, self.rect.height), ..self }
+        Self { rect: self.rect.moved_to(corner), ..self }
     }
 
     pub fn moved_by(self, offset: Point) -> Self {

@@ -269,6 +269,11 @@ impl Rect {
         Self { left: self.left + by.x, top: self.top + by.y, ..self }
     }
 
+    /// A rectangle of this size whose top-left cell is `corner`.
+    pub fn moved_to(self, corner: Point) -> Self {
+        Self::new(corner, self.width, self.height)
+    }
+
     /// The width and height of the smallest grid that has all of it. A grid is centred on (0, 0).
     pub fn centred_hull(self) -> [u64; 2] {
         // A side of n cells runs from -(n / 2) up to, but not including, (n + 1) / 2.

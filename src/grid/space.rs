@@ -167,7 +167,7 @@ impl Space {
         let copies = tops.flat_map(|top| lefts.clone().map(move |left| Rect { left, top, ..all }));
         let piece_in = |copy: Rect| {
             let shown = copy.intersection(rect)?;
-            let piece = Rect::new(self.cell_at(shown.corner())?, shown.width, shown.height);
+            let piece = shown.moved_to(self.cell_at(shown.corner())?);
             Some((piece, shown.corner()))
         };
         copies.filter_map(piece_in).collect()
@@ -180,7 +180,7 @@ impl Space {
             return write(cells);
         }
         for (piece, shown_at) in self.pieces(cells.rect()) {
-            let part = cells.cropped(Rect::new(shown_at, piece.width, piece.height));
+            let part = cells.cropped(piece.moved_to(shown_at));
             write(&part.moved_to(piece.corner()))?;
         }
         Ok(())

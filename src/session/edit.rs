@@ -42,12 +42,8 @@ impl Edit {
     pub fn rect(&self) -> Rect {
         match self {
             Self::Line { from, to, .. } => Rect::between(*from, *to),
-            Self::Paste(cells, corner, _) => {
-                Rect::new(*corner, cells.rect().width, cells.rect().height)
-            }
-            Self::PasteTree(cells, corner, _) => {
-                Rect::new(*corner, cells.rect.width, cells.rect.height)
-            }
+            Self::Paste(cells, corner, _) => cells.rect().moved_to(*corner),
+            Self::PasteTree(cells, corner, _) => cells.rect.moved_to(*corner),
             Self::Restore(cells) => cells.rect(),
             Self::StepOutside(_) => Space::Plane.rect(),
             Self::Fill { band: rect, .. } | Self::Erase(rect) => *rect,

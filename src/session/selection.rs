@@ -166,7 +166,7 @@ impl Session {
         };
         let (clip, corner) = change(clip, old)?;
         let clip = clip.under(self.simulation().rule());
-        let new = Rect::new(corner, clip.cells().rect.width, clip.cells().rect.height);
+        let new = clip.cells().rect.moved_to(corner);
         Clip::check_place(self.simulation().world().space, new)?;
 
         let lifted = self.lifted.take();

@@ -35,15 +35,16 @@ impl Quadtree {
     /// Lays a rectangle of another tree over this one, with its top-left cell at `corner`. The two
     /// trees have the same layers.
     pub fn paste(&mut self, source: &Self, rect: Rect, corner: Point, mode: PasteMode) {
+        let target = rect.moved_to(corner);
         if mode == PasteMode::Copy {
-            self.erase(Rect::new(corner, rect.width, rect.height));
+            self.erase(target);
         }
         let offset = corner.minus(rect.corner());
         let mut paste =
             TreePaste { source: &source.store, offset, mode, known: FxHashMap::default() };
         let first_cell = rect.corner().minus(TREE_ORIGIN).into();
         for (_, placed) in source.cover(&first_cell, 0, [rect.width as u64, rect.height as u64]) {
-            self.paste_node(&mut paste, placed, Rect::new(corner, rect.width, rect.height));
+            self.paste_node(&mut paste, placed, target);
         }
     }
 

@@ -91,7 +91,7 @@ impl TrackedCells {
                 apart.y = apart.y.rem_euclid(grid.height);
             }
         }
-        if !Rect::new(Point::default(), rect.width, rect.height).contains(apart) {
+        if !rect.moved_to(Point::default()).contains(apart) {
             return None;
         }
         let index = apart.y as usize * self.words_a_row() + apart.x as usize / WORD_CELLS as usize;

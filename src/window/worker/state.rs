@@ -158,7 +158,7 @@ impl SessionState {
     /// busy. Anything that may edit counts as an unsaved edit.
     pub fn predict(&mut self, command: &SessionCommand) {
         if let SessionCommand::MoveSelection(corner) = *command {
-            self.selection = self.selection.map(|old| Rect::new(corner, old.width, old.height));
+            self.selection = self.selection.map(|old| old.moved_to(corner));
         }
         match *command {
             SessionCommand::RunOrPause => self.is_running = !self.is_running,

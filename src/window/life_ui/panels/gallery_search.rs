@@ -51,7 +51,7 @@ impl GallerySearch {
     }
 
     pub fn is_kept_in(&self, path: &Path) -> bool {
-        self.path().is_some_and(|own| same_file::is_same_file(own, path).unwrap_or(false))
+        self.path().is_some_and(|own| files::is_same_file(own, path).unwrap_or(false))
     }
 
     /// Saves the search, and keeps it in this file from now on.
