@@ -10,12 +10,14 @@
 //! | `slabs` | a grid as several of those, which exchange *ghost rows* |
 //! | `cluster` | a grid as one `slabs` engine on each MPI rank |
 //! | `plane` | the unbounded plane or a strip, in a tree or on one of the engines above |
+//! | `ensemble` | many small grids at once, in `bundle`s, on the CPU or a GPU |
 //! | `reference` | a grid, a cell at a time, to check the others |
 //!
 //! `border`, `part`, `slab_engine`, `store` and `tiling` are what `cpu` and `gpu` have in common.
 
 mod backend;
 mod border;
+mod bundle;
 mod choice;
 #[cfg(feature = "mpi")]
 pub mod cluster;
@@ -23,6 +25,7 @@ pub mod comparison;
 mod counts;
 pub mod cpu;
 mod engine_ext;
+mod ensemble;
 pub mod gpu;
 mod interface;
 mod part;
@@ -43,9 +46,11 @@ mod world_spec;
 mod tests;
 
 pub use backend::Backend;
+pub use bundle::Bundle;
 pub use choice::{EngineChoice, EngineKind, OpenedGpus};
 pub use counts::{Counting, GenerationCounts};
 pub use engine_ext::EngineExt;
+pub use ensemble::EnsembleStepper;
 pub use interface::{Engine, TIME_SLICE, UnboundedEngine};
 pub use part::{GhostRows, SlabPart};
 pub use reader::{CellReader, Partition, PlacedGrid, UnboundedReader};

@@ -100,6 +100,18 @@ impl EngineSelector {
         Ok(self.gpu.get_or_init(keep).clone())
     }
 
+    /// The GPU that an ensemble is to be stepped on, if any. `auto` opens one only if the ensemble
+    /// `is_large`, and takes only a discrete one: an ensemble goes at the speed of its memory, and any
+    /// other GPU has the CPU's.
+    pub(super) fn gpu_for_an_ensemble(&self, is_large: bool) -> Result<Option<Gpu>> {
+        if self.choice.is_auto() && !is_large {
+            return Ok(None);
+        }
+        let gpu = self.gpu()?.and_then(|backend| backend.gpu().cloned());
+        let is_discrete = |gpu: &Gpu| gpu.info.device_type == wgpu::DeviceType::DiscreteGpu;
+        Ok(gpu.filter(|gpu| !self.choice.is_auto() || is_discrete(gpu)))
+    }
+
     pub(super) fn add_notes(&self, notes: Vec<EngineNote>) {
         self.notes.lock().unwrap_or_else(PoisonError::into_inner).extend(notes);
     }

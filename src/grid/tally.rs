@@ -48,13 +48,15 @@ impl Tally {
     pub fn of(cells: &Cells, size: Size) -> Self {
         let mut tally = Self::default();
         let (_, rows) = size.indices(cells.rect());
+        let mut layers = Vec::new();
         for row in rows {
             let y = size.point(0, row).y;
             let mut texels_by_layer =
                 Vec::from_iter((0..cells.layers()).map(|layer| cells.texels(layer, y)));
             for column in 0..size.width().div_ceil(texel::CELLS) {
                 let texels = texels_by_layer.iter_mut().filter_map(Iterator::next);
-                let layers: Vec<_> = texels.map(|texel| texel.map(|word| [word])).collect();
+                layers.clear();
+                layers.extend(texels.map(|texel| texel.map(|word| [word])));
                 tally.count(size.point(column * texel::CELLS, row), column, row, &layers);
             }
         }

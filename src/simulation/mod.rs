@@ -7,6 +7,7 @@
 //! 4. A [`Runner`] steps a simulation that no user is playing with.
 //! 5. [`SaveData`] writes a world to a file of any format.
 
+mod boards;
 mod building;
 mod choose_space;
 mod copy;

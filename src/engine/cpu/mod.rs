@@ -11,12 +11,14 @@
 //! | take a tile through a pass | `pass`, `scratch`, `pass_counts`; `narrow` for a small world |
 //! | step some rows by one generation | `stepper`, which picks `totalistic`, `jit`, `program`, `lookup` or `range` |
 //! | step 64x64 cells, for the plane's engines | `patch`, `patch_layout`, `patch_lookup`, `small_tile` |
+//! | step many small worlds together | `bundles` |
 //! | say how fast it could be at best | `limit` |
 //!
 //! The inner loops are compiled once for each instruction set, inside `dispatch!`. A function gets
 //! those instructions only if it is inlined there, which is why so many are `#[inline(always)]`.
 
 mod activity;
+mod bundles;
 mod counting;
 mod devices;
 mod engine;
@@ -40,6 +42,7 @@ mod tile_grid;
 mod totalistic;
 mod vector;
 
+pub use bundles::CpuBundleStepper;
 pub use devices::Cpu;
 pub use engine::CpuEngine;
 pub use limit::limit_of_the_processor;

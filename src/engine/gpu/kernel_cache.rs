@@ -6,13 +6,15 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::bundles::BUNDLES;
 use super::shape::{KernelShape, STEP};
 use crate::gpu::{self, Gpu};
 use crate::util::files;
 
 /// The shaders that step cells. A change to any of them puts earlier results out of date.
-pub const STEP_SHADERS: [&str; 10] = [
+pub const STEP_SHADERS: [&str; 11] = [
     STEP,
+    BUNDLES,
     include_str!("../../../shaders/activity.wgsl"),
     include_str!("../../../shaders/border.wgsl"),
     include_str!("../../../shaders/bordered.wgsl"),

@@ -10,11 +10,13 @@
 //! | assemble and compile the kernel | `preamble`, `rule_function`, `one_generation`, `range_plan`, `tables`, `kernels` |
 //! | submit passes | `stepping`, `jobs`, `in_flight`, `border` |
 //! | fill and count the cells | `soup`, `counting`, `tallying`, `block_counting`, `generation_log` |
+//! | step many small worlds together | `bundles` |
 //! | check an adapter before its first use | `self_test` |
 
 mod block_counting;
 mod blocking;
 mod border;
+mod bundles;
 mod capacity;
 mod counting;
 mod devices;
@@ -46,12 +48,13 @@ mod tuning;
 #[cfg(test)]
 mod tests;
 
+pub use bundles::GpuBundles;
 pub use capacity::{fits_a_texture, host_bytes_needed};
 pub use devices::Gpus;
 pub use engine::GpuEngine;
 pub use kernel_stats::{HardwareKernel, hardware_kernels};
 pub use plan::{Plan, TILE_ROW_UNIT};
-pub use self_test::{open_tested, self_test, step_small_worlds};
+pub use self_test::{compare_bundles, open_tested, self_test, step_small_worlds};
 pub use shape::{KernelShape, SHORT_PASSES};
 pub use textures::Textures;
 pub use tuning::{candidates, step_source, tuned_plan};

@@ -1,15 +1,20 @@
 //! Checks an adapter against the CPU before its first use, and remembers the answer.
 
+use fearless_simd::Level;
+
+use super::bundles::GpuBundles;
 use super::engine::GpuEngine;
 use super::kernel_cache::{self, KernelCache, SelfTest};
 use super::plan::Plan;
 use super::tuning::untuned_shape;
 use crate::engine::GridSpec;
+use crate::engine::bundle::Bundle;
 use crate::engine::comparison::Comparison;
+use crate::engine::cpu::CpuBundleStepper;
 use crate::gpu::{self, Gpu};
 use crate::grid::texel::CELLS;
 use crate::grid::{Edges, Size};
-use crate::rule::RuleFinder;
+use crate::rule::{Rule, RuleFinder};
 use crate::util::remedy::Remedy;
 use crate::{Error, Result};
 
@@ -62,7 +67,7 @@ fn key(gpu: &Gpu) -> Result<String> {
     Ok(kernel_cache::key(gpu, &format!("kernel {}", untuned_shape(gpu)?)))
 }
 
-/// Steps a small world with each of the three step shaders, and compares it with the CPU engine's.
+/// Steps a small world with each of the four step shaders, and compares it with the CPU engine's.
 /// The shaders that count cells are checked on the first world.
 pub fn step_small_worlds(gpu: &Gpu) -> Result<()> {
     let shape = untuned_shape(gpu)?;
@@ -80,5 +85,33 @@ pub fn step_small_worlds(gpu: &Gpu) -> Result<()> {
     Comparison::new(&mut range_rule)?.step(3)?;
 
     let mut twisted_lookup = engine("LifeHistory", 201, Edges::Klein)?;
-    Comparison::new(&mut twisted_lookup)?.step(3)
+    Comparison::new(&mut twisted_lookup)?.step(3)?;
+
+    compare_bundles(gpu, Rule::default(), Edges::Torus)
+}
+
+/// Steps a few bundles of random worlds, and compares them with the CPU's.
+pub fn compare_bundles(gpu: &Gpu, rule: Rule, edges: Edges) -> Result<()> {
+    const GENERATIONS: u64 = 5;
+    let world = GridSpec::new(Size::new(37, 21)?, edges, rule);
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut bundles = vec![Bundle::new(world); 3];
+    for bundle in &mut bundles {
+        for member in 0..Bundle::MEMBERS {
+            let states = Vec::from_iter((0..world.size.area()).map(|_| random.u8(0..=1)));
+            bundle.fill_member(member, &states);
+        }
+    }
+    let mut expected = bundles.clone();
+    CpuBundleStepper::new(world, Level::new()).step(&mut expected, GENERATIONS);
+
+    let mut on_device = gpu::wait(GpuBundles::upload(gpu, world, &bundles))?;
+    gpu::wait(on_device.step(GENERATIONS))?;
+    gpu::wait(on_device.download(&mut bundles))?;
+    if bundles != expected {
+        return Err(Error::Mismatch(format!(
+            "an ensemble of small worlds is wrong, with {edges} edges, under {rule}"
+        )));
+    }
+    Ok(())
 }

@@ -5,6 +5,7 @@
 
 mod bgolly;
 mod counting;
+mod ensembles;
 pub mod families;
 mod skipping;
 mod slabs;

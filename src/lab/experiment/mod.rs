@@ -10,6 +10,7 @@ mod resume;
 mod row_file;
 mod run;
 mod settle;
+mod soup_ensemble;
 mod stats;
 mod stats_file;
 mod stats_plan;

@@ -1,7 +1,8 @@
 //! Runs a soup for every combination of some settings.
 //!
-//! The runs are numbered, and a run's number gives its settings. Small worlds are run side by side,
-//! one to a core, and then the large ones one after another. Each row goes to the sweep's file as its
+//! The runs are numbered, and a run's number gives its settings. Small worlds that only go on for some
+//! generations are run together, as ensembles. Other small worlds are run side by side, one to a
+//! core, and then the large ones one after another. Each row goes to the sweep's file as its
 //! run ends, so a sweep that is stopped and started again does only the missing runs.
 
 use std::collections::{HashMap, HashSet};
@@ -9,16 +10,18 @@ use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 
-use super::settle::Stability;
+use super::settle::{Settled, Stability};
+use super::soup_ensemble::final_tallies;
 use super::sweep_csv::{RunResults, SweepCsv, SweepRow, SweepSettings};
 use crate::analysis::Census;
-use crate::engine::{EngineKind, EngineSelector};
-use crate::grid::{Edges, Fill, Size};
+use crate::engine::{EngineKind, EngineSelector, EnsembleStepper};
+use crate::grid::{Edges, Fill, Size, Soup, Tally};
 use crate::rule::Rule;
 use crate::simulation::{Runner, Setup, Simulation};
 use crate::util::error::refuse;
 use crate::util::interrupt::Interrupt;
 use crate::util::threads;
+use crate::util::time::Instant;
 use crate::{Error, Result};
 
 /// Worlds of up to this many cells run one to a core.
@@ -180,26 +183,23 @@ impl Sweep {
         let mut ledger = self.open_ledger(path, runs, &note)?;
 
         let to_do = (0..runs).filter(|&number| ledger.rows[number].is_none() || self.census);
-        let (small, large): (Vec<_>, Vec<_>) =
-            to_do.partition(|&number| self.runs_on_one_core(number));
-        ledger.done = (runs - small.len() - large.len()) as u64;
+        let to_do = Vec::from_iter(to_do);
+        ledger.done = (runs - to_do.len()) as u64;
         progress(ledger.done);
 
         let interrupt = Interrupt::catch()?;
-        for (numbers, workers) in [(small, threads::count()), (large, 1)] {
-            let record = |number, run| {
-                ledger.record(number, run, &note);
-                progress(ledger.done);
-            };
-            match self.run_parallel(&numbers, &selector, workers, &interrupt, record) {
-                Err(Error::Interrupted(_)) if ledger.file.is_some() && !self.census => {
-                    let done = ledger.done;
-                    return Err(Error::Interrupted(format!(
-                        "stopped by a signal after {done} of {runs} runs; the same command goes on from there"
-                    )));
-                }
-                result => result?,
+        let record = |number, run| {
+            ledger.record(number, run, &note);
+            progress(ledger.done);
+        };
+        match self.run_all(&to_do, &selector, &interrupt, record) {
+            Err(Error::Interrupted(_)) if ledger.file.is_some() && !self.census => {
+                let done = ledger.done;
+                return Err(Error::Interrupted(format!(
+                    "stopped by a signal after {done} of {runs} runs; the same command goes on from there"
+                )));
             }
+            result => result?,
         }
         let SweepLedger { rows, censuses, updates, failure, .. } = ledger;
         Ok(SweepResults { rows: rows.into_iter().flatten().collect(), censuses, updates, failure })
@@ -264,6 +264,76 @@ impl Sweep {
         })
     }
 
+    /// Does these runs, whose numbers ascend. `record` is called on this thread.
+    fn run_all(
+        &self,
+        numbers: &[usize],
+        selector: &EngineSelector,
+        interrupt: &Interrupt,
+        mut record: impl FnMut(usize, FinishedRun),
+    ) -> Result<()> {
+        let runs_alike = self.seeds.len() * self.densities.len();
+        let have_one_size_and_rule = |a: &usize, b: &usize| a / runs_alike == b / runs_alike;
+        let mut small = Vec::new();
+        let mut large = Vec::new();
+        for alike in numbers.chunk_by(have_one_size_and_rule) {
+            match self.ensemble_stepper(alike, selector)? {
+                Some(stepper) => {
+                    self.run_together(alike, &stepper, selector, interrupt, &mut record)?;
+                }
+                None if self.runs_on_one_core(alike[0]) => small.extend(alike),
+                None => large.extend(alike),
+            }
+        }
+        self.run_parallel(&small, selector, threads::count(), interrupt, &mut record)?;
+        self.run_parallel(&large, selector, 1, interrupt, record)
+    }
+
+    /// The stepper for some runs of one size and rule, unless they are to be run one by one.
+    ///
+    /// A run that waits to be stable is never in an ensemble, since all would wait for the slowest.
+    fn ensemble_stepper(
+        &self,
+        numbers: &[usize],
+        selector: &EngineSelector,
+    ) -> Result<Option<EnsembleStepper>> {
+        if self.until_stable.is_some() || self.census {
+            return Ok(None);
+        }
+        let (setup, _) = self.run_at(numbers[0]);
+        let world = setup.start()?.world().require_a_grid()?;
+        EnsembleStepper::chosen(selector, world, numbers.len(), self.generations)
+    }
+
+    /// Does some runs of one size and rule as an ensemble. Each is given an equal share of the time.
+    fn run_together(
+        &self,
+        numbers: &[usize],
+        stepper: &EnsembleStepper,
+        selector: &EngineSelector,
+        interrupt: &Interrupt,
+        mut record: impl FnMut(usize, FinishedRun),
+    ) -> Result<()> {
+        let size = stepper.world().size;
+        let generations = self.generations;
+        let soup_of = |run: &SweepSettings| Soup::new(size, Fill::Density(run.density), run.seed);
+        for round in numbers.chunks(stepper.worlds_in_a_round(generations)) {
+            let settings = Vec::from_iter(round.iter().map(|&number| self.run_at(number).1));
+            let soups: Vec<_> = settings.iter().map(soup_of).collect::<Result<_>>()?;
+            let clock = Instant::now();
+            let tallies =
+                final_tallies(stepper, &soups, generations, &|| !interrupt.is_requested())?;
+            let seconds = clock.elapsed().as_secs_f64() / round.len() as f64;
+            for ((&number, settings), tally) in round.iter().zip(settings).zip(tallies) {
+                let results = run_results(size, generations, &tally, None, seconds);
+                let notes = selector.take_notes().iter().map(ToString::to_string).collect();
+                let row = SweepRow { settings, results };
+                record(number, FinishedRun { row, census: None, stepped: generations, notes });
+            }
+        }
+        Ok(())
+    }
+
     /// Does these runs on `workers` threads, which share the cores. `record` is called on this thread.
     fn run_parallel(
         &self,
@@ -315,17 +385,9 @@ impl Sweep {
                 None
             }
         };
-        let size = life.size();
         let tally = life.cells().tally()?;
-        let results = RunResults {
-            generation: life.generation(),
-            population: tally.population,
-            final_density: tally.population as f64 / size.area() as f64,
-            period: settled.map(|settled| settled.period),
-            stable_since: settled.map(|settled| settled.since),
-            digest: tally.digest(size).to_string(),
-            seconds: runner.stepping.as_secs_f64(),
-        };
+        let seconds = runner.stepping.as_secs_f64();
+        let results = run_results(life.size(), life.generation(), &tally, settled, seconds);
         let census = self
             .census
             .then(|| Census::of(life.cells(), &results.generation.into(), 0))
@@ -337,6 +399,24 @@ impl Sweep {
             stepped: runner.stepped,
             notes,
         })
+    }
+}
+
+fn run_results(
+    size: Size,
+    generation: u64,
+    tally: &Tally,
+    settled: Option<Settled>,
+    seconds: f64,
+) -> RunResults {
+    RunResults {
+        generation,
+        population: tally.population,
+        final_density: tally.population as f64 / size.area() as f64,
+        period: settled.map(|settled| settled.period),
+        stable_since: settled.map(|settled| settled.since),
+        digest: tally.digest(size).to_string(),
+        seconds,
     }
 }
 

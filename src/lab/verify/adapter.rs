@@ -3,7 +3,9 @@
 use crate::balls::{self, BallLook, BallPictures, BallSim, Collisions, Tint};
 use crate::engine::comparison::Comparison;
 use crate::engine::cpu::CpuEngine;
-use crate::engine::gpu::{GpuEngine, KernelShape, Plan, candidates, self_test, step_source};
+use crate::engine::gpu::{
+    GpuEngine, KernelShape, Plan, candidates, compare_bundles, self_test, step_source,
+};
 use crate::engine::{Backend, CellReader, Engine, GridSpec, SlabBackend};
 use crate::gpu::{Gpu, wait};
 use crate::grid::{Cells, Edges, Fill, Point, Rect, Size, Soup};
@@ -40,6 +42,7 @@ pub enum AdapterCheck {
     /// Rule tables, range rules and twisted edges.
     Families,
     Slabs,
+    Ensembles,
     Drawing,
     Balls,
 }
@@ -47,7 +50,7 @@ pub enum AdapterCheck {
 impl AdapterCheck {
     pub fn all(gpu: &Gpu) -> Vec<Self> {
         let kernels = candidates(gpu).into_iter().map(Self::Kernel);
-        let others = [Self::Families, Self::Slabs, Self::Drawing, Self::Balls];
+        let others = [Self::Families, Self::Slabs, Self::Ensembles, Self::Drawing, Self::Balls];
         [Self::SelfTest].into_iter().chain(kernels).chain(others).collect()
     }
 
@@ -57,6 +60,7 @@ impl AdapterCheck {
             Self::Kernel(shape) => shape.to_string(),
             Self::Families => "tables and ranges".into(),
             Self::Slabs => "slabs".into(),
+            Self::Ensembles => "ensembles".into(),
             Self::Drawing => "the render pass".into(),
             Self::Balls => "the balls".into(),
         }
@@ -66,10 +70,11 @@ impl AdapterCheck {
     /// error.
     pub fn run(self, gpu: &Gpu) -> Result<String> {
         match self {
-            Self::SelfTest => self_test(gpu).map(|()| "3 worlds; the answer is remembered".into()),
+            Self::SelfTest => self_test(gpu).map(|()| "4 shaders; the answer is remembered".into()),
             Self::Kernel(shape) => check_kernel(gpu, shape),
             Self::Families => check_families(gpu),
             Self::Slabs => check_slabs(gpu),
+            Self::Ensembles => check_ensembles(gpu),
             Self::Drawing => check_drawing(gpu),
             Self::Balls => check_balls(gpu),
         }
@@ -78,6 +83,12 @@ impl AdapterCheck {
 
 fn wrong<T>(what: String) -> Result<T> {
     Err(Error::Mismatch(what))
+}
+
+fn other_rules() -> Result<Vec<Rule>> {
+    let parse =
+        |(rule, max_age): (&str, u8)| rule.parse::<Rule>()?.with_max_age(max_age.try_into().ok());
+    RULES.into_iter().map(parse).collect()
 }
 
 /// Conway's rule runs on three grids, which cover both kinds of edge and of width. Each other rule
@@ -90,9 +101,7 @@ fn check_kernel(gpu: &Gpu, shape: KernelShape) -> Result<String> {
     let ragged = tile_width + 333;
     let grids = [(even, Edges::Torus), (ragged, Edges::Dead), (ragged, Edges::Torus)];
     let mut rules = vec![Rule::default(); grids.len()];
-    for (rule, max_age) in RULES {
-        rules.push(rule.parse::<Rule>()?.with_max_age(max_age.try_into().ok())?);
-    }
+    rules.extend(other_rules()?);
     let worlds: Vec<_> = rules.into_iter().zip(grids.into_iter().cycle()).collect();
     // Drivers compile in parallel, but OpenGL has one context.
     let worlds_a_thread = if gpu.info.backend == wgpu::Backend::Gl { usize::MAX } else { 1 };
@@ -134,6 +143,16 @@ fn check_slabs(gpu: &Gpu) -> Result<String> {
         compare_steps(&mut *backend.engine(world.into())?, [200, 1])?;
     }
     Ok("3 slabs, with both edges".into())
+}
+
+fn check_ensembles(gpu: &Gpu) -> Result<String> {
+    let mut rules = other_rules()?;
+    rules.push(Rule::default());
+    for &rule in &rules {
+        compare_bundles(gpu, rule, Edges::Torus)?;
+        compare_bundles(gpu, rule, Edges::Dead)?;
+    }
+    Ok(format!("{} rules, with both edges", rules.len()))
 }
 
 /// Compares the cells after each of these steps, and then the counts.

@@ -9,10 +9,10 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 use crate::engine::Counting;
 use crate::engine::GridSpec;
-use crate::engine::gpu::border;
 use crate::engine::gpu::kernel_cache::STEP_SHADERS;
 use crate::engine::gpu::shape::{KernelShape, STEP};
 use crate::engine::gpu::{block_counting, counting, one_generation, preamble, soup, tallying};
+use crate::engine::gpu::{border, bundles};
 use crate::engine::tests::families::searched_table_rule;
 use crate::gpu::shader::ShaderSource;
 use crate::grid::{Edges, Size};
@@ -75,6 +75,8 @@ fn step_sources(world: GridSpec) -> Vec<ShaderSource> {
     }
     if world.edges.is_twisted() {
         sources.push(border::source(world, shapes[0].depth));
+    } else if world.rule.has_truth_table() {
+        sources.push(bundles::source(world));
     }
     sources
 }
