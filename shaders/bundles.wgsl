@@ -31,7 +31,7 @@ fn line_at(start: u32, x: u32, y: u32) -> Line {
         east = select(east, 0u, is_outside || is_last);
     }
     if BY_SUMS {
-        return Line(west ^ own ^ east, (west & own) | ((west | own) & east), 0u);
+        return Line(west ^ own ^ east, (west & own) | (west & east) | (own & east), 0u);
     } else {
         return Line(west, own, east);
     }

@@ -89,9 +89,10 @@ fn feed(stage: ptr<function, Stage>, below: Row) -> Row {
                 low[w] = above[w] ^ below[0][w];
                 high[w] = centre[0][w] ^ (above[w] & (centre[0][w] ^ below[0][w]));
             } else {
-                // Two gates of three inputs. They share nothing, so a compiler fuses each.
+                // Two gates of three inputs. NVIDIA's compiler fuses this form of the majority into
+                // one instruction, and the shorter forms into two.
                 low[w] = above[w] ^ centre[0][w] ^ below[0][w];
-                high[w] = (above[w] & centre[0][w]) | ((above[w] | centre[0][w]) & below[0][w]);
+                high[w] = (above[w] & centre[0][w]) | (above[w] & below[0][w]) | (centre[0][w] & below[0][w]);
             }
         }
         let lows = beside(low);
@@ -269,6 +270,25 @@ fn fetch(strip: Strip, row: u32, layer: u32) -> Bits {
     return bits;
 }
 
+// The next row to read.
+struct Cursor {
+    // Not wrapped: above the grid it is negative, as an i32.
+    y: u32,
+    // Wrapped around the torus.
+    wrapped: u32,
+}
+
+// Reads every layer of the cursor's row, and moves the cursor down.
+fn read_row(strip: Strip, cursor: ptr<function, Cursor>) -> Row {
+    var row: Row;
+    for (var layer = 0u; layer < LAYERS; layer++) { // unrolled
+        row[layer] = fetch(strip, select(cursor.wrapped, cursor.y, TWISTED), layer);
+    }
+    cursor.y++;
+    cursor.wrapped = select(cursor.wrapped + 1u, 0u, cursor.wrapped + 1u == world.stored_rows);
+    return row;
+}
+
 // Writes a strip's row to the next generation, without its halo.
 fn deliver(strip: Strip, y: u32, row: Row) {
     for (var layer = 0u; layer < LAYERS; layer++) { // unrolled
@@ -334,21 +354,33 @@ fn step(@builtin(workgroup_id) group: vec3u, @builtin(LANE_BUILTIN) lane: u32) {
     var stages: array<Stage, DEPTH>;
     // With COUNTED, what each stage has counted so far.
     var counts: array<vec3u, DEPTH>;
-    // The number of rows read so far.
+    // The number of rows that the first stage has been given.
     var fed = 0u;
-    // The next row to read, wrapped around the torus. The first is DEPTH above the strip.
-    var wrapped = (strip.top + world.stored_rows - DEPTH % world.stored_rows) % world.stored_rows;
+    // The first row is DEPTH above the strip.
+    let first_wrapped = (strip.top + world.stored_rows - DEPTH % world.stored_rows) % world.stored_rows;
+    var cursor = Cursor(strip.top - DEPTH, first_wrapped);
+    // With PREFETCH, the rows of the next turn. They are read a turn early, so that they arrive
+    // while the stages work.
+    var ahead: array<Row, ROWS_A_TURN>;
+    if PREFETCH {
+        for (var turn = 0u; turn < ROWS_A_TURN; turn++) { // unrolled
+            ahead[turn] = read_row(strip, &cursor);
+        }
+    }
     for (var loop_number = 0u; loop_number < LOOPS; loop_number++) { // unrolled
         // Stage g has no valid input for the first 2g rows. With two loops, the first does those
         // rows, and skips such stages.
         const warming_up = loop_number + 1u < LOOPS;
         loop {
             for (var turn = 0u; turn < ROWS_A_TURN; turn++) { // unrolled
-                // The row that is read, not wrapped. Stage g is given row y - g.
+                // Stage g is given row y - g, not wrapped.
                 let y = strip.top + fed - DEPTH;
                 var row: Row;
-                for (var layer = 0u; layer < LAYERS; layer++) { // unrolled
-                    row[layer] = fetch(strip, select(wrapped, y, TWISTED), layer);
+                if PREFETCH {
+                    row = ahead[turn];
+                    ahead[turn] = read_row(strip, &cursor);
+                } else {
+                    row = read_row(strip, &cursor);
                 }
                 for (var g = 0u; g < DEPTH; g++) { // unrolled
                     if !warming_up || fed >= 2u * g {
@@ -375,7 +407,6 @@ fn step(@builtin(workgroup_id) group: vec3u, @builtin(LANE_BUILTIN) lane: u32) {
                     deliver(strip, y - DEPTH, row);
                 }
                 fed++;
-                wrapped = select(wrapped + 1u, 0u, wrapped + 1u == world.stored_rows);
             }
             // The warm-up ends before the turn that would give output, and the main loop after the
             // last row.

@@ -71,7 +71,7 @@ fn check(adapter: &wgpu::Adapter) -> Result<Outcome> {
     let mut failures = 0;
     for item in &items {
         // A check may take a while, so its name is shown first.
-        write!(out, "{:38}", item.name())?;
+        write!(out, "{:47}", item.name())?;
         out.flush()?;
         match item.run(&gpu) {
             Ok(compared) => writeln!(out, "ok      {compared}")?,

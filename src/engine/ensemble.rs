@@ -20,7 +20,7 @@ const MAX_AREA: u64 = 1 << 20;
 const MIN_WORLDS: usize = Bundle::MEMBERS / 2;
 /// The cpu engine steps a world of more cells faster alone, once the world is in the engine.
 const MAX_CPU_AREA: u64 = 1 << 14;
-/// In a run of up to this many generations, moving a world into an engine and out again takes
+/// In a run of up to this many generations, copying an array into an engine and out again takes
 /// longer than stepping it.
 const SHORT_RUN: u64 = 64;
 /// `auto` opens a GPU for more than this many cell updates to each core. The cores do that many in
@@ -39,6 +39,17 @@ const SLICE_WORDS: u64 = 1 << 27;
 const LEAST_CPU_WORDS: u64 = 1 << 9;
 const LEAST_GPU_WORDS: u64 = 1 << 19;
 
+/// Some worlds that are to be stepped.
+#[derive(Clone, Copy, Debug)]
+pub struct Ensemble {
+    /// What each of them is.
+    pub world: GridSpec,
+    pub worlds: usize,
+    pub generations: u64,
+    /// Whether their cells come in arrays and go back into them. If not, they are soups.
+    pub is_in_arrays: bool,
+}
+
 /// What steps an ensemble. The caller gives it the bundles in *rounds*, each of which goes through
 /// all its generations before the next begins.
 pub struct EnsembleStepper {
@@ -52,14 +63,10 @@ enum EnsembleHardware {
 }
 
 impl EnsembleStepper {
-    /// The stepper for so many worlds and generations, on the hardware that the selector allows.
-    /// It is `None` if the worlds must be stepped one by one, or if that is faster.
-    pub fn chosen(
-        selector: &EngineSelector,
-        world: GridSpec,
-        worlds: usize,
-        generations: u64,
-    ) -> Result<Option<Self>> {
+    /// The stepper for an ensemble, on the hardware that the selector allows. It is `None` if the
+    /// worlds must be stepped one by one, or if that is faster.
+    pub fn chosen(selector: &EngineSelector, ensemble: Ensemble) -> Result<Option<Self>> {
+        let Ensemble { world, worlds, generations, is_in_arrays } = ensemble;
         let area = world.size.area();
         let can_be_bundled =
             world.rule.has_truth_table() && !world.edges.is_twisted() && area <= MAX_AREA;
@@ -71,7 +78,7 @@ impl EnsembleStepper {
         if let Some(gpu) = selector.gpu_for_an_ensemble(is_worth_a_gpu)? {
             return Ok(Some(Self::on_gpu(world, gpu)));
         }
-        let is_faster = area <= MAX_CPU_AREA || generations <= SHORT_RUN;
+        let is_faster = area <= MAX_CPU_AREA || (is_in_arrays && generations <= SHORT_RUN);
         Ok(is_faster.then(|| Self::on_cpu(world, Level::new())))
     }
 

@@ -50,7 +50,7 @@ pub use bundle::Bundle;
 pub use choice::{EngineChoice, EngineKind, OpenedGpus};
 pub use counts::{Counting, GenerationCounts};
 pub use engine_ext::EngineExt;
-pub use ensemble::EnsembleStepper;
+pub use ensemble::{Ensemble, EnsembleStepper};
 pub use interface::{Engine, TIME_SLICE, UnboundedEngine};
 pub use part::{GhostRows, SlabPart};
 pub use reader::{CellReader, Partition, PlacedGrid, UnboundedReader};

@@ -27,8 +27,7 @@ pub fn instance(display: Option<Box<dyn wgpu::wgt::WgpuHasDisplayHandle>>) -> In
 /// last.
 pub async fn find_adapters(instance: &Instance) -> Vec<Adapter> {
     let mut adapters = instance.enumerate_adapters(wgpu::Backends::all()).await;
-    let needed = wgpu::DownlevelFlags::COMPUTE_SHADERS | wgpu::DownlevelFlags::INDIRECT_EXECUTION;
-    adapters.retain(|adapter| adapter.get_downlevel_capabilities().flags.contains(needed));
+    adapters.retain(can_compute);
     adapters.sort_by_key(|adapter| {
         let info = adapter.get_info();
         let kind = match info.device_type {
@@ -40,6 +39,15 @@ pub async fn find_adapters(instance: &Instance) -> Vec<Adapter> {
         (kind, info.backend == Backend::Gl)
     });
     adapters
+}
+
+fn can_compute(adapter: &Adapter) -> bool {
+    let needed = wgpu::DownlevelFlags::COMPUTE_SHADERS | wgpu::DownlevelFlags::INDIRECT_EXECUTION;
+    // wgpu asks for OpenGL 3.3, and NVIDIA's driver gives exactly that. It offers compute shaders as
+    // an extension, but wgpu cannot write one in that version's language.
+    let info = adapter.get_info();
+    let is_opengl_3 = info.backend == Backend::Gl && info.driver_info.starts_with("3.");
+    adapter.get_downlevel_capabilities().flags.contains(needed) && !is_opengl_3
 }
 
 /// The first adapter whose description has `name` in it, in capitals or not. With no name, it is

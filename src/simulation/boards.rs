@@ -1,7 +1,9 @@
 //! Steps many boards in one call. A *board* is a grid's cells as an array of states.
 
 use super::setup::Setup;
-use crate::engine::{Bundle, Engine, EngineSelector, EnsembleStepper, GridSpec, TIME_SLICE};
+use crate::engine::{
+    Bundle, Engine, EngineSelector, Ensemble, EnsembleStepper, GridSpec, TIME_SLICE,
+};
 use crate::grid::Cells;
 use crate::util::engine_note::EngineNote;
 use crate::util::error::refuse;
@@ -54,7 +56,8 @@ impl Setup {
         }
         let selector = self.selector();
         let job = BoardsJob { world, generations, goes_on };
-        match EnsembleStepper::chosen(&selector, world, count, generations)? {
+        let ensemble = Ensemble { world, worlds: count, generations, is_in_arrays: true };
+        match EnsembleStepper::chosen(&selector, ensemble)? {
             Some(stepper) => {
                 job.step_together(&stepper, boards, stepped)?;
                 Ok(selector.take_notes())

@@ -66,6 +66,17 @@ fn an_adapter_that_does_not_work_is_passed_over_unless_it_is_named() {
 }
 
 #[test]
+fn opengl_3_is_not_listed_since_it_can_compile_no_kernel() {
+    let folder = Folder::new();
+    let listed = |version: &str| {
+        let mut command = folder.command("adapters");
+        Ended::of(command.env("MESA_GL_VERSION_OVERRIDE", version)).expect(0).out
+    };
+    assert!(listed("4.5").contains("OpenGL"));
+    assert!(!listed("3.3").contains("OpenGL"));
+}
+
+#[test]
 fn an_adapter_that_has_passed_is_passed_over_for_a_world_that_it_cannot_compile() {
     let machine = Machine::with("no-kernels", "1000");
     machine.assert_right(SOUP, "", "gpu");

@@ -11,7 +11,7 @@ use crate::util::format;
 use crate::{Error, Result};
 
 /// The width of the column of names.
-const NAME_WIDTH: usize = 36;
+const NAME_WIDTH: usize = 45;
 /// The width of each column of rates.
 const RATE_WIDTH: usize = 8;
 

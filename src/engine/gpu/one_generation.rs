@@ -56,8 +56,9 @@ pub fn cost_in_gates(rule: Rule) -> usize {
     }
 }
 
-/// The rows in a strip, given the `usual` rows that would suit `step.wgsl`.
-pub fn strip_rows(rule: Rule, usual: u32) -> u32 {
+/// The rows in a strip, given the `usual` rows that would suit `step.wgsl`. A strip is made
+/// taller than that only up to `rows_for_every_processor`.
+pub fn strip_rows(rule: Rule, usual: u32, rows_for_every_processor: u64) -> u32 {
     match rule.method() {
         // Searching a table takes many turns for each cell.
         Method::Lookup(lookup) if matches!(lookup.form, Form::Rows { .. }) => 1,
@@ -68,7 +69,8 @@ pub fn strip_rows(rule: Rule, usual: u32) -> u32 {
             let within_limit = MAX_TURNS.saturating_sub(turns.row_above) / turns.each_row;
             // A job is cut into a whole number of strips, so one may be half as tall again.
             let most = 2 * within_limit / 3;
-            let rows = (usual as usize).max(efficient).min(most).max(1);
+            let affordable = rows_for_every_processor.min(efficient as u64) as usize;
+            let rows = (usual as usize).max(affordable).min(most).max(1);
             1 << rows.ilog2()
         }
     }

@@ -67,25 +67,31 @@ impl AdapterProfile {
         }
     }
 
+    /// The tallest strip that leaves no processor without a workgroup. It may be 0.
+    fn rows_for_every_processor(self, size: Size, shape: KernelShape) -> u64 {
+        rows_of_all_strips(size, shape) / (self.workgroups * u64::from(shape.lanes))
+    }
+
     /// The rows in a strip: a power of two. A strip steps rows of halo beside its own, so the
     /// taller the better, as long as there are enough strips to fill the device.
     fn strip_rows(self, size: Size, shape: KernelShape) -> u32 {
-        let strips_across = size.width().div_ceil(CELLS * shape.texels);
-        let rows_of_all_strips = u64::from(strips_across) * u64::from(size.height());
         // The warm-up loop skips half of the work on the halo.
         let halo_rows = if shape.warm_up { shape.depth } else { 2 * shape.depth };
         let efficient = u64::from(ROWS_A_HALO_ROW * halo_rows).next_power_of_two();
 
         // A large world keeps the device full even with tall strips. In a smaller one, strips are
         // made efficient unless that would leave some processors with no workgroup at all.
-        let keeps_it_full = rows_of_all_strips / self.invocations;
-        let uses_every_processor = rows_of_all_strips / (self.workgroups * u64::from(shape.lanes));
-        let rows = keeps_it_full.max(efficient.min(uses_every_processor));
+        let keeps_it_full = rows_of_all_strips(size, shape) / self.invocations;
+        let rows = keeps_it_full.max(efficient.min(self.rows_for_every_processor(size, shape)));
 
         let fewest = u64::from(halo_rows.max(MIN_STRIP_ROWS));
         let most = (4 * efficient).clamp(*TALLEST_STRIP.start(), *TALLEST_STRIP.end());
         1 << rows.clamp(fewest, most).ilog2()
     }
+}
+
+fn rows_of_all_strips(size: Size, shape: KernelShape) -> u64 {
+    u64::from(size.width().div_ceil(CELLS * shape.texels)) * u64::from(size.height())
 }
 
 /// The choices that affect speed and never the result.
@@ -97,6 +103,8 @@ pub struct Plan {
     pub software: bool,
     /// About how many rows an invocation steps: a power of two.
     pub strip_rows: u32,
+    /// The tallest strip that leaves none of the adapter's processors without a workgroup.
+    pub rows_for_every_processor: u64,
     /// The longest side that a texture may have.
     pub texture_side: u32,
     /// The jobs in a chunk are a multiple of this, so that a binding can start at each chunk.
@@ -138,6 +146,7 @@ impl Plan {
             shape,
             software,
             strip_rows: shape.height.unwrap_or_else(|| profile.strip_rows(size, shape)),
+            rows_for_every_processor: profile.rows_for_every_processor(size, shape),
             texture_side: limits.max_texture_dimension_2d,
             chunk_unit: limits.min_storage_buffer_offset_alignment.div_ceil(job_bytes),
             budget: profile.budget,
@@ -151,7 +160,7 @@ impl Plan {
         let gates = one_generation::cost_in_gates(world.rule);
         let shape = self.shape.suited_to(world, gates, self.software);
         let strip_rows = if one_generation::is_needed(world) {
-            one_generation::strip_rows(world.rule, self.strip_rows)
+            one_generation::strip_rows(world.rule, self.strip_rows, self.rows_for_every_processor)
         } else {
             self.strip_rows
         };

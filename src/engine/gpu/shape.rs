@@ -29,7 +29,7 @@ const USUAL_GATES: usize = 32;
 
 /// How the step kernel divides its work. No shape changes the result.
 ///
-/// Its name, such as `d6-t1-r2-l32-shuffle-ternary-warmup-h64`, gives the fields in order.
+/// Its name, such as `d6-t1-r2-l32-shuffle-ternary-warmup-prefetch-h64`, gives the fields in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct KernelShape {
     /// Generations in a pass. They are no more than the cells in each half of the halo.
@@ -47,20 +47,25 @@ pub struct KernelShape {
     /// Whether a strip's first rows have a loop of their own, which skips the stages that have no
     /// valid input yet. A software adapter gains nothing, since it runs both sides of a branch.
     pub warm_up: bool,
+    /// Whether each row is read a turn before it is needed. That hides the wait for memory, and
+    /// takes more registers.
+    pub prefetch: bool,
     /// The usual rows in a strip: a power of two. If `None`, it depends on the world's size.
     pub height: Option<u32>,
 }
 
 impl KernelShape {
     /// The candidates on a GPU. The first needs no subgroups, and is used before any tuning.
-    const FOR_HARDWARE: [&str; 10] = [
+    const FOR_HARDWARE: [&str; 12] = [
         "d6-t1-r2-l32-halo-warmup",
         "d6-t1-r2-l64-halo-warmup",
         "d6-t1-r2-l32-halo-ternary-warmup",
         "d6-t2-r2-l64-halo-warmup",
         "d6-t1-r2-l16-shuffle-ternary-warmup",
         "d6-t1-r2-l32-shuffle-warmup",
-        "d6-t1-r2-l32-shuffle-ternary-warmup",
+        "d6-t1-r2-l32-shuffle-warmup-prefetch",
+        "d6-t1-r2-l32-shuffle-ternary-warmup-prefetch",
+        "d6-t1-r4-l32-shuffle-ternary-warmup-prefetch",
         "d12-t1-r2-l32-shuffle-warmup",
         "d12-t1-r2-l32-shuffle-ternary-warmup",
         "d6-t1-r2-l64-shuffle-warmup",
@@ -156,6 +161,7 @@ impl KernelShape {
             .number("LANES", self.lanes)
             .number("LOOPS", 1 + u32::from(has_warm_up_loop))
             .flag("SHUFFLE", self.shuffle)
+            .flag("PREFETCH", self.prefetch)
             .flag("BY_SUMS", circuit.view == View::Sums)
             .flag("KEEPS_CHANGE", circuit.view == View::Sums && !self.ternary)
             .code(&rule_function(&circuit))
@@ -165,16 +171,19 @@ impl KernelShape {
 
 impl fmt::Display for KernelShape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { depth, texels, rows_a_turn, lanes, shuffle, ternary, warm_up, height } = *self;
-        let halo = if shuffle { "shuffle" } else { "halo" };
+        let Self { depth, texels, rows_a_turn, lanes, .. } = *self;
+        let halo = if self.shuffle { "shuffle" } else { "halo" };
         write!(f, "d{depth}-t{texels}-r{rows_a_turn}-l{lanes}-{halo}")?;
-        if ternary {
+        if self.ternary {
             f.write_str("-ternary")?;
         }
-        if warm_up {
+        if self.warm_up {
             f.write_str("-warmup")?;
         }
-        if let Some(rows) = height {
+        if self.prefetch {
+            f.write_str("-prefetch")?;
+        }
+        if let Some(rows) = self.height {
             write!(f, "-h{rows}")?;
         }
         Ok(())
@@ -201,6 +210,7 @@ impl FromStr for KernelShape {
                 shuffle: has("shuffle"),
                 ternary: has("ternary"),
                 warm_up: has("warmup"),
+                prefetch: has("prefetch"),
                 height: number('h', 4..=4096).filter(|rows| rows.is_power_of_two()),
             })
         };

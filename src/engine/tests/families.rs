@@ -178,7 +178,7 @@ fn long_passes_match_across_every_twisted_edge() {
 #[test]
 fn the_shader_s_long_passes_match_across_every_twisted_edge() {
     for (size, kernel) in
-        [("300x134", "d20-t1-r2-l8-shuffle"), ("256x30", "d6-t2-r2-l8-halo-warmup")]
+        [("300x134", "d20-t1-r2-l8-shuffle"), ("256x30", "d6-t2-r2-l8-halo-warmup-prefetch")]
     {
         for world in all_twisted_grids(size.parse().unwrap(), Rule::default()) {
             let shape = shape(kernel);

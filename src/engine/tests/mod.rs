@@ -130,6 +130,7 @@ proptest! {
             "d4-t2-r1-l8-halo-warmup-h8",
             "d4-t1-r2-l8-shuffle",
             "d6-t1-r2-l8-shuffle-ternary-warmup-h16",
+            "d6-t1-r4-l8-shuffle-ternary-warmup-prefetch-h16",
         ]),
     ) {
         let mut engine = with_small_limits(&testing::gpu(), world, shape(kernel));

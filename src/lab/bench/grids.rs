@@ -10,11 +10,19 @@ use super::golly::Golly;
 use super::prepared_case::{PreparedCase, TimedRun};
 use super::row::{BenchComparison, BenchRow};
 use crate::Result;
+use crate::engine::gpu::race::{measure_rate, timed_engine};
+use crate::engine::gpu::tuned_plan;
 use crate::engine::{Backend, SlabBackend};
+use crate::gpu::is_software;
+use crate::grid::Size;
+use crate::util::time::Instant;
 
 /// A case is run up to `ROUNDS` times on an engine, until it has taken `MIN_TIME` in total.
 const ROUNDS: usize = 3;
 const MIN_TIME: Duration = Duration::from_secs(1);
+/// A GPU is woken by stepping a soup of this side for this long.
+const WAKING_SIDE: u32 = 4096;
+const WAKING_TIME: Duration = Duration::from_millis(300);
 
 pub struct Bench {
     /// The GPU's, if there is one, and then the CPU's.
@@ -33,6 +41,7 @@ impl Bench {
     /// those of the baseline or of Golly. `None` if any result is wrong.
     pub fn run(&mut self, case: &GridCase) -> Result<Option<Vec<BenchRow>>> {
         let prepared = PreparedCase::new(case)?;
+        self.wake_the_gpu()?;
         match case.group {
             "slabs" => {
                 return self
@@ -83,6 +92,21 @@ impl Bench {
         }
         self.add_comparisons(&prepared, &mut rows)?;
         Ok(Some(rows))
+    }
+
+    /// A GPU slows its clock while the CPU's programs take their turns, and a case may be over before
+    /// the clock is back up. So the GPU is first given a spell of other work.
+    fn wake_the_gpu(&self) -> Result<()> {
+        let Some(gpu) = self.backends[0].gpu().filter(|gpu| !is_software(&gpu.info)) else {
+            return Ok(());
+        };
+        let size = Size::new(WAKING_SIDE, WAKING_SIDE)?;
+        let mut engine = timed_engine(gpu, size, tuned_plan(gpu, size)?)?;
+        let clock = Instant::now();
+        while clock.elapsed() < WAKING_TIME {
+            measure_rate(&mut engine)?;
+        }
+        Ok(())
     }
 
     /// Gives each engine's row the comparison of its group, if that is not one with Golly.
@@ -151,6 +175,7 @@ impl Bench {
             }
             if let Some(golly) = &mut golly {
                 golly.run()?;
+                self.wake_the_gpu()?;
             }
         }
         let rows = self.backends.iter().zip(runs_by_engine).filter_map(|(backend, runs)| {

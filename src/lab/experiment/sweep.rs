@@ -14,7 +14,7 @@ use super::settle::{Settled, Stability};
 use super::soup_ensemble::final_tallies;
 use super::sweep_csv::{RunResults, SweepCsv, SweepRow, SweepSettings};
 use crate::analysis::Census;
-use crate::engine::{EngineKind, EngineSelector, EnsembleStepper};
+use crate::engine::{EngineKind, EngineSelector, Ensemble, EnsembleStepper};
 use crate::grid::{Edges, Fill, Size, Soup, Tally};
 use crate::rule::Rule;
 use crate::simulation::{Runner, Setup, Simulation};
@@ -301,8 +301,13 @@ impl Sweep {
             return Ok(None);
         }
         let (setup, _) = self.run_at(numbers[0]);
-        let world = setup.start()?.world().require_a_grid()?;
-        EnsembleStepper::chosen(selector, world, numbers.len(), self.generations)
+        let ensemble = Ensemble {
+            world: setup.start()?.world().require_a_grid()?,
+            worlds: numbers.len(),
+            generations: self.generations,
+            is_in_arrays: false,
+        };
+        EnsembleStepper::chosen(selector, ensemble)
     }
 
     /// Does some runs of one size and rule as an ensemble. Each is given an equal share of the time.
