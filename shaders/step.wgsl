@@ -417,6 +417,11 @@ fn step(@builtin(workgroup_id) group: vec3u, @builtin(LANE_BUILTIN) lane: u32) {
     }
     if COUNTED {
         for (var g = 0u; g < DEPTH; g++) { // unrolled
+            if SHUFFLE {
+                // All invocations add to the same words, and wait for each other there. So one adds
+                // for its whole workgroup.
+                counts[g] = select(vec3u(), subgroupAdd(counts[g]), lane == 0u);
+            }
             add_to_log(g, counts[g]);
         }
     }

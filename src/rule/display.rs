@@ -45,14 +45,14 @@ impl fmt::Debug for Rule {
 /// and [`CENTRE`] for survival. `None` if counts and letters cannot express the rule.
 fn counts(rule: &Rule, centre: usize) -> Option<String> {
     let neighbourhood = rule.neighbourhood;
-    // For each count, the configurations whose centre lives, and those whose centre dies.
-    let mut living = vec![Vec::new(); neighbourhood.size() + 1];
-    let mut dying = living.clone();
-    for configuration in neighbourhood.configurations().filter(|one| one & CENTRE == centre) {
-        let by_count = if rule.lives(configuration) { &mut living } else { &mut dying };
-        by_count[neighbourhood.count(configuration)].push(configuration);
-    }
-    let text_for = |count| one_count(rule, count, &living[count], &dying[count]);
+    let text_for = |count| {
+        let (living, dying): (Vec<usize>, Vec<usize>) = neighbourhood
+            .configurations()
+            .filter(|configuration| configuration & CENTRE == centre)
+            .filter(|&configuration| neighbourhood.count(configuration) == count)
+            .partition(|&configuration| rule.lives(configuration));
+        one_count(rule, count, &living, &dying)
+    };
     (0..=neighbourhood.size()).map(text_for).collect()
 }
 
