@@ -33,7 +33,7 @@ fn origin(world: &Simulation) -> BigPoint {
 /// The top-left corner of the rectangle around the cells, and the place just past its bottom-right
 /// corner. `None` if there are no cells.
 pub fn bounds(world: &mut Simulation) -> Result<Option<(Place, Place)>> {
-    let Some(bounds) = world.cells().bounds()? else { return Ok(None) };
+    let Some(bounds) = world.reader().bounds()? else { return Ok(None) };
     Ok(Some((Place::of(bounds.corner, world), Place::of(bounds.end, world))))
 }
 

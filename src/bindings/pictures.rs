@@ -69,14 +69,14 @@ fn region(world: &mut Simulation) -> Result<BigRect> {
     if let Some(grid) = world.world().grid() {
         return Ok(grid.size.rect().into());
     }
-    Ok(world.cells().bounds()?.unwrap_or(Rect::centred(1, 1).into()).grown(MARGIN))
+    Ok(world.reader().bounds()?.unwrap_or(Rect::centred(1, 1).into()).grown(MARGIN))
 }
 
 /// A world as a PNG file.
 pub fn picture(world: &mut Simulation, settings: &PictureSettings) -> Result<Vec<u8>> {
     let picture = PictureSpec::frame(world.world().space, region(world)?, settings.style(world)?)?;
     let mut bytes = Vec::new();
-    picture.write_png(world.cells(), &mut bytes)?;
+    picture.write_png(world.reader(), &mut bytes)?;
     Ok(bytes)
 }
 
@@ -103,6 +103,6 @@ pub fn animate(
     let picture = PictureSpec::frame(world.world().space, shown, style)?;
     let raster = picture.raster(world.rule());
     let mut animation = Animation::create(path, raster, frames.rate, frames.count)?;
-    frames.visit_each(world, goes_on, |world| animation.add(&picture.pixels(world.cells())?))?;
+    frames.visit_each(world, goes_on, |world| animation.add(&picture.pixels(world.reader())?))?;
     animation.finish()
 }

@@ -8,10 +8,9 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use crate::engine::{EngineChoice, EngineKind};
 use crate::grid::{Edges, Fill, Size};
-use crate::lab::experiment::Stability;
 use crate::rule::{GivenRule, RuleAccess};
-use crate::simulation::Setup;
 use crate::simulation::fields::{age, bytes, density, whole_number};
+use crate::simulation::{Setup, Stability};
 use crate::util::error::refuse;
 
 #[derive(Args, Default, PartialEq)]

@@ -24,7 +24,6 @@ mod serve;
 mod sweep;
 #[cfg(feature = "terminal")]
 mod term;
-mod value_list;
 mod watch;
 #[cfg(feature = "window")]
 mod window;

@@ -170,9 +170,9 @@ impl PictureFlags {
     }
 
     pub fn save_still(&self, simulation: &mut Simulation, path: &Path) -> Result<()> {
-        let mut bounds = simulation.cells().bounds()?;
+        let mut bounds = simulation.reader().bounds()?;
         if self.region == Some(Framing::Core)
-            && let Some(core) = picture::core_of(simulation.cells())?
+            && let Some(core) = picture::core_of(simulation.reader())?
         {
             note(
                 "the picture leaves out a few cells that are far from the rest; --region pattern shows them all",
@@ -184,7 +184,7 @@ impl PictureFlags {
             style.exposure = Exposure::suiting(simulation)?;
         }
         let space = simulation.world().space;
-        PictureSpec::still(space, self.rect(space, bounds), style)?.save(simulation.cells(), path)
+        PictureSpec::still(space, self.rect(space, bounds), style)?.save(simulation.reader(), path)
     }
 
     /// The animation that is recorded while the run is stepped. That of `--follow` is made afterwards.
@@ -208,7 +208,7 @@ impl PictureFlags {
             return Ok(());
         };
         let generation = simulation.exact_generation().clone();
-        let pattern = SparsePattern::of_world(simulation.cells(), &generation)?;
+        let pattern = SparsePattern::of_world(simulation.reader(), &generation)?;
         let frames = picture::record_loop(
             &pattern,
             path,

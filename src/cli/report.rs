@@ -78,12 +78,14 @@ impl RunReport {
         let (population, bounds, digest) = match size {
             // One count of a grid gives all three.
             Some(size) => {
-                let tally = simulation.cells().tally()?;
+                let tally = simulation.reader().tally()?;
                 (tally.population.into(), tally.bounds.map(BigRect::from), tally.digest(size))
             }
-            None => {
-                (simulation.exact_population()?, simulation.cells().bounds()?, simulation.digest()?)
-            }
+            None => (
+                simulation.exact_population()?,
+                simulation.reader().bounds()?,
+                simulation.digest()?,
+            ),
         };
         let stepping = runner.stepping;
         let updates = size.map(|size| size.area() as f64 * runner.stepped as f64);
@@ -102,7 +104,7 @@ impl RunReport {
             digest: digest.to_string(),
             engine: simulation.backend().name(),
             adapter: simulation.backend().gpu().map(|gpu| gpu.info.name.clone()),
-            slabs: simulation.cells().partition().slab_tops.len(),
+            slabs: simulation.reader().partition().slab_tops.len(),
             ranks: simulation.backend().ranks(),
             seconds: stepping.as_secs_f64(),
             cell_updates_per_second: updates.map(|updates| format::per_second(updates, stepping)),

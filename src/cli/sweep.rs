@@ -11,16 +11,17 @@ use serde_json::{Value, json};
 
 use super::flags::{grid_engine, stability};
 use super::progress::Progress;
-use super::{Failures, Outcome, check_apart, note, print_json, value_list};
+use super::{Failures, Outcome, check_apart, note, print_json};
 use crate::Result;
 use crate::analysis::Census;
 use crate::engine::{EngineChoice, EngineKind};
 use crate::grid::Edges;
-use crate::lab::experiment::{Chart, Stability, Sweep, SweepResults, SweepSummary};
+use crate::lab::experiment::{Chart, Sweep, SweepResults, SweepSummary, value_list};
 use crate::rule::{GivenRule, Rule, RuleAccess, list};
-use crate::simulation::Setup;
 use crate::simulation::fields::{age, from_one, whole_number};
+use crate::simulation::{Setup, Stability};
 use crate::util::error::refuse;
+use crate::util::interrupt::Interrupt;
 use crate::util::{files, format};
 
 const EXAMPLES: &str = "\
@@ -155,9 +156,10 @@ pub fn run(flags: SweepFlags) -> Result<Outcome> {
     flags.check_files()?;
 
     let progress = Progress::counting(sweep.check()? as u64, "runs");
+    let interrupt = Interrupt::catch()?;
     let clock = Instant::now();
     let SweepResults { rows, censuses, updates, failure } =
-        sweep.run(flags.output.as_deref(), note, |done| progress.show(done))?;
+        sweep.run_with(flags.output.as_deref(), &interrupt, note, |done| progress.show(done))?;
     let seconds = clock.elapsed().as_secs_f64();
     let summary = SweepSummary::new(&rows, sweep.seeds.len());
     progress.clear();

@@ -8,7 +8,8 @@ use clap::{ArgGroup, Args};
 use super::flags::stability;
 use super::note;
 use crate::Result;
-use crate::lab::experiment::{Chart, Checkpoint, Every, Stability, StatsPlan};
+use crate::lab::experiment::{Chart, Checkpoint, Every, StatsPlan};
+use crate::simulation::Stability;
 use crate::simulation::fields::duration;
 use crate::util::files;
 

@@ -66,7 +66,7 @@ pub fn thumbnail(pattern: &Entry, rule_access: RuleAccess) -> Result<Vec<u8>> {
     let mut life = Simulation::selected(start, &EngineSelector::cpu())?;
     let spec = PictureSpec::thumbnail(&mut life, Palette::DARK, THUMBNAIL_SIDE)?;
     let mut bytes = Vec::new();
-    spec.write_png(life.cells(), &mut bytes)?;
+    spec.write_png(life.reader(), &mut bytes)?;
     Ok(bytes)
 }
 

@@ -375,7 +375,7 @@ fn save_and_reopen(
 
 fn live_cells(simulation: &mut Simulation) -> Vec<Point> {
     let grid = simulation.size().rect();
-    simulation.cells().read(grid).unwrap().alive().collect()
+    simulation.reader().read(grid).unwrap().alive().collect()
 }
 
 #[test]
@@ -457,7 +457,7 @@ proptest! {
         let setup = on_cpu().size(Size::new(width, height).unwrap());
         let count = count.min(u64::from(width * height));
         let (mut first, mut text) = (setup.clone().fill(Fill::Cells(count)).seed(seed).build().unwrap(), Vec::new());
-        write_letters(first.cells(), &mut text).unwrap();
+        write_letters(first.reader(), &mut text).unwrap();
         prop_assert_eq!(live_cells(&mut setup.pattern_text(text).build().unwrap()), live_cells(&mut first));
     }
 }

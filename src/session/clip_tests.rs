@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use proptest::prelude::*;
 use proptest::sample::select;
 
+use super::Session;
 use super::tests::digest;
-use super::{Clip, Session};
 use crate::engine::{CellReaderExt, EngineKind};
 use crate::grid::{Cell, Edges, PasteMode, Point, Rect, Size, Turn};
 use crate::rule::RuleAccess;
-use crate::simulation::Setup;
+use crate::simulation::{Clip, Setup};
 use crate::{Count, testing};
 
 /// The states of the cells that are not dead, by their columns and rows.

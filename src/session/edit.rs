@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::Result;
 use crate::engine::{CellReader, CellReaderExt, EngineExt};
 use crate::grid::{Cell, Cells, Fill, Kept, PasteMode, Point, Rect, Size, Soup, Space, TreeCells};
-use crate::simulation::Simulation;
+use crate::simulation::{Clip, Simulation};
 
 #[derive(Clone, Debug)]
 pub enum Edit {
@@ -38,6 +38,15 @@ impl Edit {
         })
     }
 
+    /// The edit that lays a clip over a world that it is [under](Clip::under), with its top-left cell
+    /// at `corner`.
+    pub fn pasting(clip: &Clip, corner: Point, mode: PasteMode) -> Self {
+        match clip.small_cells() {
+            Some(cells) => Self::Paste(cells.clone(), corner, mode),
+            None => Self::PasteTree(clip.cells().clone(), corner, mode),
+        }
+    }
+
     /// The rectangle that it may change, which on a torus may reach over the seam.
     pub fn rect(&self) -> Rect {
         match self {
@@ -53,7 +62,7 @@ impl Edit {
     pub fn apply(&self, simulation: &mut Simulation) -> Result<()> {
         match *self {
             Self::Line { from, to, cell } => {
-                let mut cells = simulation.cells().read_around(self.rect())?;
+                let mut cells = simulation.reader().read_around(self.rect())?;
                 line(from, to).for_each(|at| cells.set(at, cell));
                 simulation.write(&cells)
             }
@@ -80,7 +89,7 @@ impl Edit {
 
 /// Takes a rectangle's cells out, steps the world, and lays them back over whatever was born there.
 fn step_outside(simulation: &mut Simulation, rect: Rect) -> Result<()> {
-    let inside = simulation.cells().read_as_tree(rect)?;
+    let inside = simulation.reader().read_as_tree(rect)?;
     simulation.engine_to_change().erase(rect)?;
     simulation.step_in_place()?;
     simulation.engine_to_change().paste_tree(&inside, rect.corner(), PasteMode::Or)

@@ -1,11 +1,11 @@
 //! A session's pen, and pasting.
 
-use super::clip::Clip;
 use super::edit::{self, Edit};
 use super::state::{Session, Stroke};
 use crate::engine::CellReaderExt;
 use crate::grid::{Cell, PasteMode, Point, Rect, Space};
 use crate::rule::Rule;
+use crate::simulation::Clip;
 use crate::util::error::refuse;
 use crate::{Error, Result};
 
@@ -101,7 +101,7 @@ impl Session {
         let rect = clip.rect_at(middle);
         Clip::check_place(self.simulation().world().space, rect)?;
         self.begin_edit();
-        self.push_edit(clip.paste_edit(rect.corner(), mode));
+        self.push_edit(Edit::pasting(&clip, rect.corner(), mode));
         Ok(())
     }
 }

@@ -11,7 +11,6 @@
 mod actions;
 mod autosave;
 mod bounded_run;
-mod clip;
 mod edit;
 mod edit_log;
 mod editing;
@@ -35,7 +34,6 @@ mod clip_tests;
 mod tests;
 
 pub use autosave::{AutosaveFolder, Autosaved, AvailableAutosaves, ClosingSession};
-pub use clip::Clip;
 pub use edit::line;
 pub use editing::{state_beside, too_far_to_edit};
 pub use neighbour_counts::{NeighbourCount, neighbour_counts};

@@ -1,11 +1,11 @@
 //! The selection, and what can be done to the cells inside it and outside it.
 
-use super::clip::Clip;
 use super::edit::Edit;
 use super::editing::too_far_to_edit;
 use super::state::{LiftedSelection, Session};
 use crate::engine::CellReaderExt;
 use crate::grid::{PasteMode, Point, Rect, TreeCells, Turn};
+use crate::simulation::Clip;
 use crate::util::error::refuse;
 use crate::{Error, Result};
 
@@ -181,7 +181,7 @@ impl Session {
         }
         // If this fails, the cells are still put down, so that they are not lost.
         let uncover = self.seek_to_the_end().and_then(|()| Edit::restoring(self.cells(), new));
-        self.push_edit(clip.paste_edit(corner, PasteMode::Or));
+        self.push_edit(Edit::pasting(&clip, corner, PasteMode::Or));
         self.selection = Some(new);
         self.lifted = Some(LiftedSelection {
             clip,

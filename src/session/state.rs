@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::autosave::autosaver::Autosaver;
-use super::clip::Clip;
 use super::edit::Edit;
 use super::edit_log::Moment;
 use super::pace::Pace;
@@ -15,7 +14,7 @@ use super::undo_step::UndoStep;
 use crate::engine::{Backend, CellReader, CellReaderExt, EngineSelector, TIME_SLICE};
 use crate::grid::{Cell, Point, Rect};
 use crate::pattern::Metadata;
-use crate::simulation::{OwnFile, SaveData, Simulation, WorldCopy};
+use crate::simulation::{Clip, OwnFile, SaveData, Simulation, WorldCopy};
 use crate::util::error::refuse;
 use crate::util::memory;
 use crate::util::time::Instant;
@@ -157,7 +156,7 @@ impl Session {
 
     /// The cells as they are now. While the session is seeking, they are not yet those asked for.
     pub fn cells(&mut self) -> &mut dyn CellReader {
-        self.timeline.simulation.cells()
+        self.timeline.simulation.reader()
     }
 
     /// The generation that the world is at, or is on its way to.

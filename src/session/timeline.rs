@@ -377,7 +377,7 @@ impl Timeline {
         let entry = &mut self.log.entries[self.edits];
         let rect = entry.edit.rect();
         if rect.is_small() {
-            entry.replaced = Some(self.simulation.cells().read_around(rect)?);
+            entry.replaced = Some(self.simulation.reader().read_around(rect)?);
         }
         entry.edit.apply(&mut self.simulation)?;
         self.edits += 1;
@@ -407,7 +407,7 @@ impl Timeline {
     fn begin_capture(&mut self) -> Result<CellsState> {
         self.simulation.finish()?;
         let began = Instant::now();
-        let capture = Capture::new(self.simulation.cells())?;
+        let capture = Capture::new(self.simulation.reader())?;
         self.step_time = Duration::ZERO;
         self.completed_step_time = Duration::ZERO;
         self.capture_time = Some(began.elapsed());
@@ -421,11 +421,11 @@ impl Timeline {
     /// Reads a keyframe's next piece, or keeps the keyframe if it has them all.
     fn capture_piece(&mut self, mut capture: Box<Capture>) -> Result<CellsState> {
         let began = Instant::now();
-        if capture.read_next(self.simulation.cells())? {
+        if capture.read_next(self.simulation.reader())? {
             *self.capture_time.get_or_insert_default() += began.elapsed();
             return Ok(CellsState::Capturing(capture));
         }
-        let snapshot = Arc::new(capture.finish(self.simulation.cells())?);
+        let snapshot = Arc::new(capture.finish(self.simulation.reader())?);
         self.log.keep(Keyframe { moment: self.actual(), snapshot });
         Ok(CellsState::Ready)
     }

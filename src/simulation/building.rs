@@ -30,7 +30,7 @@ impl Setup {
             _ => None,
         };
         let mut world = Simulation::selected(start, &EngineSelector::cpu())?;
-        let pattern = SparsePattern::of_world(world.cells(), &generation)?;
+        let pattern = SparsePattern::of_world(world.reader(), &generation)?;
         Ok(match own_grid {
             Some(grid) => pattern.joined_where_it_wraps(grid),
             None => pattern,

@@ -88,18 +88,18 @@ impl Simulation {
 
     /// The population, however large.
     pub fn exact_population(&mut self) -> Result<Count> {
-        self.cells().exact_population().map_err(Error::into_public)
+        self.reader().exact_population().map_err(Error::into_public)
     }
 
     /// The cells that are not dead. Dying ones count. On the plane, under birth on zero, it is the
     /// cells that differ from the background, and a population past 64 bits is an error.
     pub fn population(&mut self) -> Result<u64> {
-        self.cells().population().map_err(Error::into_public)
+        self.reader().population().map_err(Error::into_public)
     }
 
     /// A fingerprint of the size and the cells, or on the plane of the cells and their places.
     pub fn digest(&mut self) -> Result<Digest> {
-        self.cells().digest().map_err(Error::into_public)
+        self.reader().digest().map_err(Error::into_public)
     }
 
     /// One cell. A torus takes any coordinates, and past dead edges all cells are dead.
@@ -136,10 +136,10 @@ impl Simulation {
         let rect = Rect::centred(1, 1).grown(margin);
         let at = Point { x, y };
         if self.world().is_unbounded() {
-            return self.cells().read_from(&at.into(), rect);
+            return self.reader().read_from(&at.into(), rect);
         }
         let Some(at) = self.world().space.cell_at(at) else { return Ok(Cells::new(rect, 1)) };
-        Ok(self.cells().read_with_ring(rect.shifted(at))?.moved_to(rect.corner()))
+        Ok(self.reader().read_with_ring(rect.shifted(at))?.moved_to(rect.corner()))
     }
 
     /// Puts a cell in one of the rule's states. A live one has age 1.
@@ -174,7 +174,7 @@ impl Simulation {
     pub fn identify(&mut self, generations: u64) -> Result<Identification> {
         let generation = self.exact_generation().clone();
         let pattern =
-            SparsePattern::of_world(self.cells(), &generation).map_err(Error::into_public)?;
+            SparsePattern::of_world(self.reader(), &generation).map_err(Error::into_public)?;
         Identification::of(&pattern, generations).map_err(Error::into_public)
     }
 
@@ -191,7 +191,7 @@ impl Simulation {
     /// ```
     pub fn census(&mut self) -> Result<Census> {
         let generation = self.exact_generation().clone();
-        Census::of(self.cells(), &generation, 0).map_err(|error| match error {
+        Census::of(self.reader(), &generation, 0).map_err(|error| match error {
             Error::WithRemedy(cause, Remedy::NoCensus) => *cause,
             other => other.into_public(),
         })

@@ -45,7 +45,7 @@ impl Simulation {
         states: &mut [u8],
     ) -> Result<()> {
         for (band, indices) in bands(size) {
-            self.cells().read_from(corner, band)?.copy_states_to(&mut states[indices]);
+            self.reader().read_from(corner, band)?.copy_states_to(&mut states[indices]);
         }
         Ok(())
     }

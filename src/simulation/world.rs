@@ -114,7 +114,7 @@ impl Simulation {
         self.revision
     }
 
-    pub(crate) fn cells(&mut self) -> &mut dyn CellReader {
+    pub(crate) fn reader(&mut self) -> &mut dyn CellReader {
         &mut *self.engine
     }
 

@@ -61,7 +61,7 @@ impl Exposure {
 
     /// The [usual](Self::usual) exposure for a simulation as it is now.
     pub fn suiting(simulation: &mut Simulation) -> Result<Self> {
-        let (population, bounds) = simulation.cells().population_and_bounds()?;
+        let (population, bounds) = simulation.reader().population_and_bounds()?;
         Ok(Self::usual(simulation.world().space, simulation.seed().is_some(), &population, bounds))
     }
 

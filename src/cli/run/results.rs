@@ -140,7 +140,7 @@ impl Results {
         let mut census = None;
         if self.flags.watch.census {
             let generation = simulation.exact_generation().clone();
-            census = failures.check(Census::of(simulation.cells(), &generation, 0));
+            census = failures.check(Census::of(simulation.reader(), &generation, 0));
         }
         if failures.has_any_but_a_closed_pipe() && !is_saved_whole {
             keep_if_worth_it(simulation, runner);
@@ -184,7 +184,7 @@ impl Results {
         if json {
             print_json(&RunReport::new(simulation, runner, findings, census)?)?;
         } else if print {
-            write_letters(simulation.cells(), &mut out)?;
+            write_letters(simulation.reader(), &mut out)?;
         } else if !self.is_piped {
             write!(out, "{}", RunReport::new(simulation, runner, findings, census)?)?;
         }

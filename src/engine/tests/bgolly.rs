@@ -27,8 +27,8 @@ fn check(rule: &str, table: &str, algorithm: &str, seed: u64) -> bool {
     assert!(output.status.success(), "{rule}: {output:?}\n{table}");
     ours.step(6).unwrap();
     let theirs = Setup::new().pattern(path("end.rle")).edges(crate::Edges::None).build();
-    let our_cells = placeless_cells(ours.cells());
-    assert!(our_cells == placeless_cells(theirs.unwrap().cells()), "{rule}, seed {seed}\n{table}");
+    let our_cells = placeless_cells(ours.reader());
+    assert!(our_cells == placeless_cells(theirs.unwrap().reader()), "{rule}, seed {seed}\n{table}");
     our_cells.is_some()
 }
 

@@ -97,7 +97,7 @@ fn an_oscillator_is_counted_while_it_is_skipped() {
     for (name, y) in [("pulsar", -80), ("glider", 30)] {
         let mut pattern = Setup::new().pattern(name).build().unwrap();
         cells.paste(
-            &pattern.cells().read(Rect::centred(20, 20)).unwrap().moved_to(Point { x: 0, y }),
+            &pattern.reader().read(Rect::centred(20, 20)).unwrap().moved_to(Point { x: 0, y }),
         );
     }
     let counting = Counting::PopulationAndTurnover;

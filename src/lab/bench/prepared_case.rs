@@ -37,7 +37,7 @@ impl<'a> PreparedCase<'a> {
         if case.world == BenchWorld::Ash {
             let mut soup = case.setup()?.engine(EngineKind::Cpu).build()?;
             soup.step(ASH_GENERATION - WARM_UP)?;
-            ash = Some(soup.cells().read(case.size.rect())?);
+            ash = Some(soup.reader().read(case.size.rect())?);
         }
         Ok(Self { case, start: case.setup()?.start()?, ash })
     }

@@ -3,12 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::settle::Stability;
 use super::stats::LastRow;
 use super::stats_file::PopulationRow;
 use crate::pattern::tlife::{self, RunTarget, WorldHeader};
 use crate::pattern::{FileFormat, Output, Source};
-use crate::simulation::{Simulation, Watcher};
+use crate::simulation::{Simulation, Stability, Watcher};
 use crate::util::count::JsonCount;
 use crate::util::error::refuse;
 use crate::util::files::{self, Lock};

@@ -2,14 +2,12 @@
 //! soups. Start with [`Experiment`] in `run.rs`, or with [`Sweep`].
 
 mod checkpoint;
-mod fingerprint;
 mod framing;
 mod plot;
 mod recording;
 mod resume;
 mod row_file;
 mod run;
-mod settle;
 mod soup_ensemble;
 mod stats;
 mod stats_file;
@@ -17,6 +15,7 @@ mod stats_plan;
 mod summary;
 mod sweep;
 mod sweep_csv;
+pub mod value_list;
 
 pub use checkpoint::Checkpoint;
 pub use framing::Framing;
@@ -26,7 +25,6 @@ pub use resume::WhyNotResumed;
 pub use run::{
     Beginning, Conclusion, Experiment, ExperimentPlan, RunEnding, RunFindings, RunLength,
 };
-pub use settle::Stability;
 pub use stats_plan::{Every, StatsPlan};
 pub use summary::SweepSummary;
 pub use sweep::{Sweep, SweepResults};

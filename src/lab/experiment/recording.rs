@@ -74,7 +74,7 @@ impl RecordingPlan {
     ) -> Result<Option<BigRect>> {
         let mut all = None;
         loop {
-            if let Some(bounds) = simulation.cells().bounds()? {
+            if let Some(bounds) = simulation.reader().bounds()? {
                 all = Some(bounds.including(all));
             }
             if simulation.exact_generation() + &self.step > *last {
@@ -177,7 +177,7 @@ impl Watcher for Recorder {
 
     fn observe(&mut self, simulation: &mut Simulation) -> Result<()> {
         self.next += &self.step;
-        match self.animation.add(&self.picture_spec.pixels(simulation.cells())?) {
+        match self.animation.add(&self.picture_spec.pixels(simulation.reader())?) {
             Err(error) if self.has_other_results => {
                 (self.warn)(format!("{error}; the run goes on without it"));
                 self.failure = Some(error);

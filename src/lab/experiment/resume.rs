@@ -6,11 +6,10 @@
 //! last generation, so that a run can be extended.
 
 use super::checkpoint::Checkpoint;
-use super::fingerprint::fingerprint;
 use super::stats_plan::StatsPlan;
 use crate::pattern::tlife::{RunTarget, WorldHeader};
 use crate::rule::{Grid, Rule};
-use crate::simulation::{Setup, Simulation, Start};
+use crate::simulation::{Setup, Simulation, Start, fingerprint};
 use crate::{Count, Result};
 
 /// How the file at the checkpoint's path relates to a run.
@@ -60,7 +59,7 @@ impl<'a> RunIdentity<'a> {
         let first_cells = if has_a_random_seed {
             format!("any soup of {:?}", setup.fill.unwrap_or_default())
         } else {
-            format!("cells {:016x}", fingerprint(simulation.cells())?)
+            format!("cells {:016x}", fingerprint(simulation.reader())?)
         };
         Ok(Self { simulation, stats, has_a_random_seed, first_cells })
     }

@@ -10,12 +10,12 @@ use std::path::PathBuf;
 use super::checkpoint::Checkpoint;
 use super::recording::RecordingPlan;
 use super::resume::{EarlierFile, RunIdentity, WhyNotResumed};
-use super::settle::{Settled, Stability};
 use super::stats::{LastRow, Stats};
 use super::stats_file::PopulationRow;
 use super::stats_plan::StatsPlan;
+use crate::analysis::period::Settled;
 use crate::lab::verify::{self, Fault, Verdict};
-use crate::simulation::{Runner, Setup, Simulation, Start};
+use crate::simulation::{Runner, Setup, Simulation, Stability, Start};
 use crate::{Count, Error, Result};
 
 /// How far a run goes.

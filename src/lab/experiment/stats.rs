@@ -286,7 +286,7 @@ impl Stats {
         let row = present_row(simulation)?;
         let has_turnover = self.plan.turnover && row.generation > self.first;
         let turnover =
-            if has_turnover { simulation.cells().turnover()? } else { Turnover::default() };
+            if has_turnover { simulation.reader().turnover()? } else { Turnover::default() };
         self.log(row, turnover)
     }
 
@@ -308,7 +308,7 @@ impl Stats {
 }
 
 fn present_row(simulation: &mut Simulation) -> Result<PopulationRow> {
-    let population = simulation.cells().exact_population()?;
+    let population = simulation.reader().exact_population()?;
     Ok(PopulationRow { generation: simulation.exact_generation().clone(), population })
 }
 

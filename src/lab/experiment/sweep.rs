@@ -10,14 +10,14 @@ use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 
-use super::settle::{Settled, Stability};
 use super::soup_ensemble::final_tallies;
 use super::sweep_csv::{RunResults, SweepCsv, SweepRow, SweepSettings};
 use crate::analysis::Census;
+use crate::analysis::period::Settled;
 use crate::engine::{EngineKind, EngineSelector, Ensemble, EnsembleStepper};
 use crate::grid::{Edges, Fill, Size, Soup, Tally};
 use crate::rule::Rule;
-use crate::simulation::{Runner, Setup, Simulation};
+use crate::simulation::{Runner, Setup, Simulation, Stability};
 use crate::util::error::refuse;
 use crate::util::interrupt::Interrupt;
 use crate::util::threads;
@@ -31,15 +31,15 @@ const MAX_RUNS: u128 = 1_000_000;
 /// Every combination of some settings.
 pub struct Sweep {
     /// What all the runs share.
-    pub common: Setup,
-    pub sizes: Vec<Size>,
-    pub rules: Vec<Rule>,
-    pub densities: Vec<f64>,
-    pub seeds: Vec<u64>,
-    pub generations: u64,
-    pub until_stable: Option<Stability>,
+    pub(crate) common: Setup,
+    pub(crate) sizes: Vec<Size>,
+    pub(crate) rules: Vec<Rule>,
+    pub(crate) densities: Vec<f64>,
+    pub(crate) seeds: Vec<u64>,
+    pub(crate) generations: u64,
+    pub(crate) until_stable: Option<Stability>,
     /// Whether each run ends with a census.
-    pub census: bool,
+    pub(crate) census: bool,
 }
 
 pub struct SweepResults {
@@ -110,7 +110,7 @@ impl SweepLedger {
 
 impl Sweep {
     /// Validates the sweep, and returns the number of runs.
-    pub fn check(&self) -> Result<usize> {
+    pub(crate) fn check(&self) -> Result<usize> {
         if self.common.edges == Some(Edges::None) {
             refuse!(
                 "a sweep compares densities, so its worlds are bounded: their edges are torus or dead"
@@ -171,9 +171,10 @@ impl Sweep {
 
     /// Does the runs that are missing from the file. The file holds no census, so that needs them all.
     /// `note` is told of GPUs that cannot be used, and `progress` how many runs are done.
-    pub fn run(
+    pub(crate) fn run_with(
         &self,
         path: Option<&Path>,
+        interrupt: &Interrupt,
         note: impl Fn(String),
         progress: impl Fn(u64),
     ) -> Result<SweepResults> {
@@ -187,12 +188,11 @@ impl Sweep {
         ledger.done = (runs - to_do.len()) as u64;
         progress(ledger.done);
 
-        let interrupt = Interrupt::catch()?;
         let record = |number, run| {
             ledger.record(number, run, &note);
             progress(ledger.done);
         };
-        match self.run_all(&to_do, &selector, &interrupt, record) {
+        match self.run_all(&to_do, &selector, interrupt, record) {
             Err(Error::Interrupted(_)) if ledger.file.is_some() && !self.census => {
                 let done = ledger.done;
                 return Err(Error::Interrupted(format!(
@@ -390,12 +390,12 @@ impl Sweep {
                 None
             }
         };
-        let tally = life.cells().tally()?;
+        let tally = life.reader().tally()?;
         let seconds = runner.stepping.as_secs_f64();
         let results = run_results(life.size(), life.generation(), &tally, settled, seconds);
         let census = self
             .census
-            .then(|| Census::of(life.cells(), &results.generation.into(), 0))
+            .then(|| Census::of(life.reader(), &results.generation.into(), 0))
             .transpose()?;
         let notes = life.notes().to_vec();
         Ok(FinishedRun {

@@ -50,7 +50,7 @@ pub fn run(
         let tail = span.min(patches::depth(simulation.world(), STRIDE));
         runner.step_checker(&mut *engine, first + done, span - tail)?;
         let predictions = if checker == GridChecker::CpuEngine && tail > 0 {
-            patches::predict(grid, &simulation.cells().partition(), &mut *engine, tail, done)?
+            patches::predict(grid, &simulation.reader().partition(), &mut *engine, tail, done)?
         } else {
             Vec::new()
         };
@@ -58,7 +58,7 @@ pub fn run(
 
         comparisons += 1;
         patch_count += predictions.len() as u64;
-        if let Some(at) = first_difference(simulation.cells(), &mut *engine)? {
+        if let Some(at) = first_difference(simulation.reader(), &mut *engine)? {
             break Some(trace(simulation, checker, engine, at, first + done)?);
         }
         if let Some((at, expected)) = patches::first_wrong(&predictions, &mut *engine)? {
@@ -110,7 +110,7 @@ fn fault_in_patch(
     let start = simulation.start().clone();
     let generation = simulation.generation().into();
     Evidence::new(&start, REFERENCE).record(
-        simulation.cells(),
+        simulation.reader(),
         &mut *checker,
         generation,
         at.into(),

@@ -98,11 +98,11 @@ fn compare_with_checkers(
     for checker in checkers {
         let title = checker.title;
         let Some(engine) = checker.catch_up(&generation, runner)? else { continue };
-        let trees = simulation.cells().tree()?.zip(engine.tree()?);
+        let trees = simulation.reader().tree()?.zip(engine.tree()?);
         if let Some(at) = trees.and_then(|(own, other)| own.difference(other)) {
             let start = simulation.start().clone();
             let evidence = Evidence::new(&start, title);
-            return evidence.record(simulation.cells(), &mut **engine, generation, at).map(Some);
+            return evidence.record(simulation.reader(), &mut **engine, generation, at).map(Some);
         }
         checker.record_match();
     }
@@ -129,7 +129,7 @@ fn predict(
 ) -> Result<Vec<PatchPrediction>> {
     let WorldSpec { space, rule } = simulation.world();
     let now = simulation.exact_generation().clone();
-    let Some(tree) = simulation.cells().tree()?.filter(|_| generations > 0) else {
+    let Some(tree) = simulation.reader().tree()?.filter(|_| generations > 0) else {
         return Ok(Vec::new());
     };
     let places = Vec::from_iter((0..PATCHES).filter_map(|_| tree.random_leaf(random)));
@@ -142,7 +142,7 @@ fn predict(
             space.clip(rect.shifted(near)).map_or(rect, |rect| rect.shifted(near.negated()))
         };
         let reach = generations as i64 * i64::from(rule.range());
-        let mut past = simulation.cells().read_from(&place, within(square.grown(reach)))?;
+        let mut past = simulation.reader().read_from(&place, within(square.grown(reach)))?;
         // The plane stores its background as dead cells, and the reference needs the true ones.
         Background::at(rule, &now).exchange(rule, &mut past);
         let mut future = Reference::future(&past, rule, generations)?.cropped(within(square));
@@ -159,7 +159,7 @@ fn first_wrong(
     predictions: &[PatchPrediction],
 ) -> Result<Option<Fault>> {
     for PatchPrediction { origin, cells } in predictions {
-        let found = simulation.cells().read_from(origin, cells.rect())?;
+        let found = simulation.reader().read_from(origin, cells.rect())?;
         let Some(at) = cells.first_difference(&found) else { continue };
         let start = simulation.start().clone();
         let generation = simulation.exact_generation().clone();
@@ -168,7 +168,7 @@ fn first_wrong(
         expected.write_from(origin, cells.clone())?;
         let evidence = Evidence::new(&start, REFERENCE);
         return evidence
-            .record(simulation.cells(), &mut *expected, generation, origin.plus(at))
+            .record(simulation.reader(), &mut *expected, generation, origin.plus(at))
             .map(Some);
     }
     Ok(None)

@@ -21,7 +21,7 @@ pub fn trace(
     let start = simulation.start().clone();
     let seen_at = simulation.generation();
     let evidence = Evidence::new(&start, checker.title());
-    let seen = evidence.record(simulation.cells(), &mut *engine, seen_at.into(), at.into())?;
+    let seen = evidence.record(simulation.reader(), &mut *engine, seen_at.into(), at.into())?;
     if seen_at == last_good {
         return Ok(seen);
     }
@@ -34,7 +34,7 @@ pub fn trace(
     let fault = match reproduce(simulation, &mut *engine, last_good, seen_at)? {
         Some(at) => {
             let generation = simulation.generation().into();
-            evidence.record(simulation.cells(), &mut *engine, generation, at.into())?
+            evidence.record(simulation.reader(), &mut *engine, generation, at.into())?
         }
         None => seen,
     };
@@ -83,5 +83,5 @@ fn replay(
     simulation.step(generations)?;
     checker.restore(good)?;
     checker.step(generations)?;
-    first_difference(simulation.cells(), checker)
+    first_difference(simulation.reader(), checker)
 }

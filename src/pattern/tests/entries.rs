@@ -26,7 +26,7 @@ fn front(life: &mut Simulation) -> String {
 
 /// The tally from before the step.
 fn tally_and_step(life: &mut Simulation, generations: u64) -> Tally {
-    let tally = life.cells().tally().unwrap();
+    let tally = life.reader().tally().unwrap();
     life.step(generations).unwrap();
     tally
 }
@@ -39,7 +39,7 @@ fn each_built_in_pattern_does_what_the_library_says() {
         let mut life = built_in(name, 256);
         let population = life.population().unwrap();
         let cycle = |life: &mut Simulation| {
-            let sparse = analysis::SparsePattern::of_world(life.cells(), &0.into()).unwrap();
+            let sparse = analysis::SparsePattern::of_world(life.reader(), &0.into()).unwrap();
             let identity = analysis::identify(&sparse, 100).unwrap();
             let cycle = identity.cycle().expect(name);
             let [x, y] = [cycle.travel.x.abs(), cycle.travel.y.abs()];

@@ -263,7 +263,7 @@ mod tests {
         let mut life = Setup::new().built_in("blinker").engine(EngineKind::Cpu).build().unwrap();
         let mut ages = Ages::default();
         for generation in 0..=10 {
-            ages.record(life.cells(), &generation.into(), Rect::centred(9, 9)).unwrap();
+            ages.record(life.reader(), &generation.into(), Rect::centred(9, 9)).unwrap();
             life.step(1).unwrap();
         }
         assert_eq!([-1, 0, 1].map(|x| ages.of(Point { x, y: 0 })), [1, 11, 1].map(Some));
@@ -280,7 +280,7 @@ mod tests {
         let block = Point { x: -2048, y: 0 };
         for generation in 0..=100u64 {
             let view = Rect::new(Point { x: 1700 + 3 * generation as i64, y: -5 }, 400, 50);
-            ages.record(life.cells(), &generation.into(), view).unwrap();
+            ages.record(life.reader(), &generation.into(), view).unwrap();
             life.step(1).unwrap();
         }
         assert_eq!(ages.of(block), Some(101));

@@ -122,8 +122,8 @@ mod tests {
         let core = |setup: Setup, generations| {
             let mut life = setup.build().unwrap();
             life.step(generations).unwrap();
-            let rect = core_of(life.cells()).unwrap()?.near().unwrap();
-            let population = life.cells().read(rect).unwrap().alive().count();
+            let rect = core_of(life.reader()).unwrap()?.near().unwrap();
+            let population = life.reader().read(rect).unwrap().alive().count();
             let is_small = rect.width.max(rect.height) < 400;
             Some((population, is_small))
         };

@@ -67,7 +67,7 @@ impl PictureSpec {
 
     /// A picture of all a world's cells that is at most `side` pixels long, give or take one.
     pub fn thumbnail(simulation: &mut Simulation, palette: Palette, side: u32) -> Result<Self> {
-        let bounds = simulation.cells().bounds()?.unwrap_or(Rect::centred(1, 1).into());
+        let bounds = simulation.reader().bounds()?.unwrap_or(Rect::centred(1, 1).into());
         let exposure = Exposure::suiting(simulation)?;
         let style = Style { scale: None, palette, grid: false, exposure };
         Self::new(simulation.world().space, &bounds, style, side)

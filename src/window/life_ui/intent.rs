@@ -12,8 +12,8 @@ use crate::Count;
 use crate::grid::{BigPoint, BigRect, PasteMode};
 use crate::pattern::{Metadata, Symmetry};
 use crate::rule::Rule;
-use crate::session::{Clip, GenerationToSave};
-use crate::simulation::Setup;
+use crate::session::GenerationToSave;
+use crate::simulation::{Clip, Setup};
 use crate::window::actions::{Action, ViewOption};
 use crate::window::worker::SessionCommand;
 

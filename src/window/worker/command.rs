@@ -6,8 +6,8 @@ use crate::engine::WorldSpec;
 use crate::grid::{Cell, PasteMode, Point, Rect, Turn};
 use crate::pattern::Metadata;
 use crate::rule::{Rule, RuleAccess};
-use crate::session::{Clip, GenerationToSave, SaveJob, SaveOutcome, Session, Speed};
-use crate::simulation::{OwnFile, WorldCopy};
+use crate::session::{GenerationToSave, SaveJob, SaveOutcome, Session, Speed};
+use crate::simulation::{Clip, OwnFile, WorldCopy};
 use crate::view::picture::Ages;
 use crate::{Count, Error, Result};
 

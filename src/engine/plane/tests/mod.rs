@@ -214,5 +214,5 @@ fn future_by_bgolly(cells: &Cells, rule: Rule, algorithm: &str, generations: u64
     let output = Command::new("bgolly").args(flags).current_dir(folder.path()).output();
     let output = output.expect("this test needs bgolly, which scripts/test installs");
     assert!(output.status.success(), "{rule}: {output:?}");
-    placeless_cells(Setup::new().pattern(path("end.rle")).build().unwrap().cells())
+    placeless_cells(Setup::new().pattern(path("end.rle")).build().unwrap().reader())
 }

@@ -186,11 +186,11 @@ impl LiveSoup {
             self.populations = new_watch();
         }
         self.simulation.step(1)?;
-        let world = self.simulation.cells().world();
+        let world = self.simulation.reader().world();
         let style =
             Style { scale: Some(Scale::near(1.0)), palette, grid: false, exposure: Exposure::Lit };
         let spec = PictureSpec::frame(world.space, world.space.rect(), style)?;
-        let shades = spec.pixels(self.simulation.cells())?;
+        let shades = spec.pixels(self.simulation.reader())?;
         let colours = spec.raster(world.rule).table.unwrap_or_default();
         let population = shades.iter().filter(|&&shade| shade != Shade::DEAD.0).count();
         self.has_settled = self.populations.record(population).is_some();

@@ -125,7 +125,7 @@ impl ThumbnailMaker {
         let spec = PictureSpec::thumbnail(&mut simulation, self.palette, SIDE)?;
         let raster = spec.raster(world.rule);
         let colours = raster.table.unwrap_or_default();
-        let shades = spec.pixels(simulation.cells())?;
+        let shades = spec.pixels(simulation.reader())?;
         let pixels = shades.iter().map(|&shade| colour(colours[usize::from(shade)]));
         let image = ColorImage::new(raster.size.map(|side| side as usize), pixels.collect());
         let options =

@@ -41,7 +41,7 @@ impl ExportJob {
             ExportKind::Still => {
                 let spec =
                     PictureSpec::still(simulation.world().space, self.cells(), self.style())?;
-                spec.save(simulation.cells(), &self.path)?;
+                spec.save(simulation.reader(), &self.path)?;
             }
             ExportKind::Animation => self.animate_by_state(simulation)?,
         }
@@ -110,13 +110,13 @@ impl ExportJob {
             // The first frame has no past to be compared with. So the renderer is first shown a later
             // generation, as if that had come before.
             simulation.step(ACTIVITY_GENERATIONS)?;
-            renderer.record(simulation.cells(), &clock, &camera)?;
+            renderer.record(simulation.reader(), &clock, &camera)?;
             simulation.restart()?;
             clock = &clock + ACTIVITY_GENERATIONS;
         }
         let mut draw = |simulation: &mut Simulation, clock: &Count| -> Result<Vec<u8>> {
-            renderer.record(simulation.cells(), clock, &camera)?;
-            let pixels = renderer.pixels(simulation.cells(), &camera, &self.look)?;
+            renderer.record(simulation.reader(), clock, &camera)?;
+            let pixels = renderer.pixels(simulation.reader(), &camera, &self.look)?;
             let without_alpha = |pixel: u32| pixel.to_ne_bytes().into_iter().take(3);
             Ok(pixels.into_iter().flat_map(without_alpha).collect())
         };

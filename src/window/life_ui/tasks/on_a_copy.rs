@@ -85,7 +85,7 @@ fn identify(simulation: &mut Simulation, selection: Option<Rect>) -> Result<Stri
 
 fn take_census(simulation: &mut Simulation, edit_count: u64) -> Result<Gallery> {
     let generation = simulation.exact_generation().clone();
-    let census = Census::of(simulation.cells(), &generation, Gallery::MAX_PLACES)?;
+    let census = Census::of(simulation.reader(), &generation, Gallery::MAX_PLACES)?;
     Ok(Gallery::of_census(census, simulation.rule(), generation, edit_count))
 }
 
@@ -115,7 +115,7 @@ fn verify_against_the_cpu(simulation: &mut Simulation, progress: &TaskProgress) 
 fn selected_pattern(simulation: &mut Simulation, selection: Option<Rect>) -> Result<SparsePattern> {
     let generation = &simulation.exact_generation().clone();
     match selection {
-        Some(rect) => SparsePattern::of_selection(simulation.cells(), rect, generation),
-        None => SparsePattern::of_world(simulation.cells(), generation),
+        Some(rect) => SparsePattern::of_selection(simulation.reader(), rect, generation),
+        None => SparsePattern::of_world(simulation.reader(), generation),
     }
 }

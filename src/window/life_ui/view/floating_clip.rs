@@ -4,7 +4,7 @@ use std::mem;
 
 use crate::grid::{Point, Rect, Turn};
 use crate::rule::Rule;
-use crate::session::Clip;
+use crate::simulation::Clip;
 use crate::window::worker::SessionState;
 use crate::{Count, Result};
 

@@ -3,7 +3,7 @@
 
 use crate::engine::Snapshot;
 use crate::engine::plane::Background;
-use crate::lab::experiment::fingerprint::fingerprint;
+use crate::simulation::fingerprint::fingerprint;
 use crate::simulation::{Runner, Simulation};
 use crate::{Count, Error, Result};
 
@@ -85,12 +85,12 @@ impl<'a, 'b> RewindingRun<'a, 'b> {
     /// Whether the world is now just as it was in a snapshot.
     pub fn matches(&mut self, snapshot: &TimedSnapshot) -> Result<bool> {
         let has_its_background = self.background_at(snapshot.time) == self.background_at(self.now);
-        Ok(has_its_background && snapshot.cells.matches(self.simulation.cells())?)
+        Ok(has_its_background && snapshot.cells.matches(self.simulation.reader())?)
     }
 
     /// A hash of the cells and the background now.
     pub fn fingerprint(&mut self) -> Result<u64> {
-        Ok(fingerprint(self.simulation.cells())? ^ u64::from(self.background_at(self.now).0))
+        Ok(fingerprint(self.simulation.reader())? ^ u64::from(self.background_at(self.now).0))
     }
 
     fn background_at(&self, time: u64) -> Background {

@@ -5,10 +5,11 @@ mod rewinding_run;
 mod world;
 
 use crate::Result;
-pub use crate::analysis::period::Settled;
+use crate::analysis::period::Settled;
 use crate::analysis::period::population::PopulationWatch;
 use crate::engine::CellReaderExt;
-use crate::simulation::{Runner, Simulation};
+use crate::simulation::runner::Runner;
+use crate::simulation::world::Simulation;
 
 /// A population is stable when it has repeated for `STABLE_GENERATIONS`, with a period of up to
 /// `LONGEST_POPULATION_PERIOD`.
@@ -68,7 +69,7 @@ fn seek_stable_population(
     let mut watch = PopulationWatch::new(1..=LONGEST_POPULATION_PERIOD, STABLE_GENERATIONS);
     for time in 0..=cap {
         runner.step(simulation, if time == 0 { 0 } else { 1 })?;
-        if let Some(settled) = watch.record(simulation.cells().exact_population()?) {
+        if let Some(settled) = watch.record(simulation.reader().exact_population()?) {
             return Ok(Some(settled));
         }
     }

@@ -40,7 +40,7 @@ impl SettleProof {
             return Ok(None);
         }
         let generation = simulation.exact_generation().clone();
-        let pattern = match SparsePattern::of_world(simulation.cells(), &generation) {
+        let pattern = match SparsePattern::of_world(simulation.reader(), &generation) {
             Ok(pattern) => Some(pattern),
             Err(error) if error.is_user_error() => None,
             Err(error) => return Err(error),

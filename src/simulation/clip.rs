@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::edit::Edit;
 use crate::engine::plane::{AlgorithmChoice, PlaneBackend};
 use crate::engine::{Backend, CellReader, CellReaderExt, EngineExt, WorldSpec};
 use crate::grid::{BigPoint, Cells, Kept, PasteMode, Point, Rect, Region, Space, TreeCells, Turn};
@@ -61,7 +60,7 @@ impl Clip {
         Ok(Self::new(cells, Some(ageless)))
     }
 
-    pub fn cells(&self) -> &TreeCells {
+    pub fn cells(&self) -> &Arc<TreeCells> {
         &self.cells
     }
 
@@ -122,17 +121,13 @@ impl Clip {
         Self::new(cells, Some(rule))
     }
 
-    /// The edit that lays it over a world that it is [under](Clip::under), with its top-left cell at
-    /// `corner`.
-    pub(super) fn paste_edit(&self, corner: Point, mode: PasteMode) -> Edit {
-        match &self.small {
-            Some(cells) => Edit::Paste(cells.clone(), corner, mode),
-            None => Edit::PasteTree(self.cells.clone(), corner, mode),
-        }
+    /// Its cells from (0, 0), if its rectangle is small.
+    pub fn small_cells(&self) -> Option<&Arc<Cells>> {
+        self.small.as_ref()
     }
 
     /// Refuses a rule under which no part of a world can be stepped on its own.
-    pub(super) fn check_rule(rule: Rule) -> Result<()> {
+    pub fn check_rule(rule: Rule) -> Result<()> {
         if rule.births_on_zero() {
             refuse!("empty space changes under {rule}, so only the whole world can be stepped");
         }
@@ -140,7 +135,7 @@ impl Clip {
     }
 
     /// Its cells after one generation in empty space, in a rectangle that is wider by the rule's range.
-    pub(super) fn next_cells(&self, rule: Rule) -> Result<TreeCells> {
+    pub fn next_cells(&self, rule: Rule) -> Result<TreeCells> {
         Self::check_rule(rule)?;
         let rule = rule.without_max_age();
         let cells = self.under(rule).cells;
