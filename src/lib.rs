@@ -13,6 +13,14 @@
 //!
 //! A pattern is on the unbounded plane, unless it is given a size or edges. Coordinates are Golly's:
 //! y runs down, and (0, 0) is in the middle of a grid.
+//!
+//! | to | use |
+//! |---|---|
+//! | make an empty plane | `Setup::new().edges(Edges::None).fill(Fill::Cells(0))` |
+//! | build a pattern from parts | [`Clip`] and [`Simulation::paste`], as `examples/collisions.rs` does |
+//! | take the cells out, or compare them | [`Simulation::cells`], [`Simulation::to_rle`], [`Simulation::equals`] |
+//! | find when a world settles | [`Simulation::settle`] |
+//! | run many soups, and average them | `Sweep`, which needs the feature `lab` |
 
 // The front ends are the only users of much that lies below them.
 #![cfg_attr(
@@ -60,9 +68,13 @@ mod testing;
 
 pub use analysis::{Census, Fate, FateKind, Identification, ObjectCount, Statistics};
 pub use engine::EngineKind;
-pub use grid::{Cell, Digest, Edges, Fill, Size};
+pub use grid::{Cell, Digest, Edges, Fill, Size, Turn};
+#[cfg(feature = "lab")]
+pub use lab::experiment::{
+    RunResults, SeedGroup, Sweep, SweepPlot, SweepReport, SweepRow, SweepSettings,
+};
 pub use rule::Rule;
-pub use simulation::{Setup, Simulation};
+pub use simulation::{Clip, Settling, Setup, Simulation, Stability};
 pub use util::count::Count;
 pub use util::error::{Error, Result};
 

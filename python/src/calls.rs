@@ -6,7 +6,7 @@ use std::io;
 use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use teralife::Error;
-use teralife::internal::bindings;
+use teralife::internal::bindings::{self, Interrupt};
 
 use crate::threads;
 
@@ -21,11 +21,35 @@ pub fn to_python(error: Error) -> PyErr {
     }
 }
 
+pub fn json(value: serde_json::Result<String>) -> teralife::Result<String> {
+    Ok(value.map_err(io::Error::from)?)
+}
+
 /// Does some work without the interpreter's lock. The work is given a function that runs Python's
 /// signal handlers, and is false once one has raised an exception.
 pub fn detached<T: Send>(
     py: Python<'_>,
     work: impl FnOnce(&dyn Fn() -> bool) -> teralife::Result<T> + Send,
+) -> PyResult<T> {
+    answering_signals(py, |goes_on| threads::run(goes_on, work)?)
+}
+
+/// Does some work without the interpreter's lock, and interrupts it once one of Python's signal
+/// handlers has raised an exception. It is for work that cannot call back often enough.
+pub fn interruptible<T: Send + 'static>(
+    py: Python<'_>,
+    work: impl FnOnce(&Interrupt) -> teralife::Result<T> + Send + 'static,
+) -> PyResult<T> {
+    answering_signals(py, |goes_on| {
+        let result = threads::run_interruptibly(goes_on, work)?;
+        result.unwrap_or_else(|| Err(Error::Interrupted("stopped by a signal".into())))
+    })
+}
+
+/// Gives up the interpreter's lock, and lends `run` the function that runs the signal handlers.
+fn answering_signals<T: Send>(
+    py: Python<'_>,
+    run: impl FnOnce(&dyn Fn() -> bool) -> teralife::Result<T> + Send,
 ) -> PyResult<T> {
     py.detach(|| {
         let raised = RefCell::new(None);
@@ -36,7 +60,7 @@ pub fn detached<T: Send>(
             }
             raised.is_none()
         };
-        let result = threads::run(&goes_on, work)?;
+        let result = run(&goes_on);
         // A handler's exception, such as KeyboardInterrupt, takes the place of the work's result.
         match raised.into_inner() {
             Some(exception) => Err(exception),

@@ -3,6 +3,7 @@
 
 mod calls;
 mod integer;
+mod sweep;
 mod threads;
 mod world;
 
@@ -30,10 +31,19 @@ fn search(
     Ok((answer.json, answer.page_failure))
 }
 
+#[pyfunction]
+fn has_opened_a_gpu() -> bool {
+    bindings::has_opened_a_gpu()
+}
+
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<world::Clip>()?;
     module.add_class::<world::Settings>()?;
     module.add_class::<world::World>()?;
+    module.add_function(wrap_pyfunction!(has_opened_a_gpu, module)?)?;
+    module.add_function(wrap_pyfunction!(sweep::sweep, module)?)?;
+    module.add_function(wrap_pyfunction!(sweep::sweep_plot, module)?)?;
     module.add_function(wrap_pyfunction!(search, module)?)
 }

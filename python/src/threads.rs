@@ -4,12 +4,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
-use std::{io, process};
+use std::{io, panic, process, thread};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
+use teralife::internal::bindings::Interrupt;
 
-/// How often a forked process runs its signal handlers during some work.
+/// How often the signal handlers are run while another thread does some work.
 const SIGNAL_POLL: Duration = Duration::from_millis(50);
+/// How long interrupted work is waited for. That is several of an engine's time slices.
+const TIME_TO_END: Duration = Duration::from_secs(1);
+/// The stack of a program's main thread on Linux, on which the library's other calls run.
+const STACK_BYTES: usize = 8 << 20;
 
 /// Does some work with threads to share it. The work is given a function that says whether to go on.
 /// `goes_on` is only ever called on this thread, since Python runs signal handlers on no other.
@@ -31,6 +36,38 @@ pub fn run<T: Send>(
         }
     });
     Ok(result.expect("the scope passes on a panic of the work"))
+}
+
+/// Does some work on a thread of its own, while this one polls `goes_on`. Once that is false, the
+/// work is interrupted, and the result is `None`. Work that is slow to end is left to end by itself.
+pub fn run_interruptibly<T: Send + 'static>(
+    goes_on: &dyn Fn() -> bool,
+    work: impl FnOnce(&Interrupt) -> T + Send + 'static,
+) -> io::Result<Option<T>> {
+    let pool = pool_if_forked()?;
+    let interrupt = Interrupt::default();
+    let (sender, finished) = mpsc::channel();
+    let its_interrupt = interrupt.clone();
+    let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+        let result = match pool {
+            Some(pool) => pool.install(|| work(&its_interrupt)),
+            None => work(&its_interrupt),
+        };
+        drop(sender.send(result));
+    })?;
+    loop {
+        match finished.recv_timeout(SIGNAL_POLL) {
+            Ok(result) => return Ok(Some(result)),
+            Err(RecvTimeoutError::Timeout) if goes_on() => {}
+            Err(RecvTimeoutError::Timeout) => break,
+            Err(RecvTimeoutError::Disconnected) => {
+                panic::resume_unwind(worker.join().expect_err("only a panic sends no result"))
+            }
+        }
+    }
+    interrupt.request();
+    drop(finished.recv_timeout(TIME_TO_END));
+    Ok(None)
 }
 
 /// A forked process has none of its parent's threads, and would wait for them for ever, so it gets

@@ -1,15 +1,18 @@
 //! A simulation that Python's threads take turns at.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use numpy::{PyReadonlyArray2, PyReadwriteArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use teralife::internal::bindings::{self, FramePlan, NewWorld, PictureSettings, Place};
+use pyo3::types::PyList;
+use teralife::internal::bindings::{
+    self, FramePlan, ListedCell, NewWorld, Orientation, PictureSettings, Place, SettleJob,
+};
 use teralife::{Result, Setup, Simulation, Size};
 
-use crate::calls::{detached, to_python};
+use crate::calls::{detached, interruptible, json, to_python};
 use crate::integer::Integer;
 
 /// A pattern's own text, or a name that is to be looked up.
@@ -35,10 +38,6 @@ fn size_of(shape: &[usize]) -> PyResult<Size> {
     Size::new(width, height).map_err(to_python)
 }
 
-fn json(value: serde_json::Result<String>) -> Result<String> {
-    Ok(value.map_err(std::io::Error::from)?)
-}
-
 /// What never changes in a world.
 #[pyclass(frozen, get_all, module = "teralife._native")]
 pub struct Settings {
@@ -53,17 +52,36 @@ pub struct Settings {
     notes: Vec<String>,
 }
 
+/// A pattern that is ready to be pasted.
 #[pyclass(frozen, module = "teralife._native")]
-pub struct World(Mutex<Simulation>);
+pub struct Clip(teralife::Clip);
+
+#[pymethods]
+impl Clip {
+    fn notes(&self) -> Vec<String> {
+        self.0.notes().to_vec()
+    }
+}
+
+#[pyclass(frozen, module = "teralife._native")]
+pub struct World(Arc<Mutex<Simulation>>);
+
+fn locked(world: &Mutex<Simulation>) -> MutexGuard<'_, Simulation> {
+    world.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 impl World {
+    fn new(simulation: Simulation) -> Self {
+        Self(Arc::new(simulation.into()))
+    }
+
     /// The world is locked only while the interpreter is not, so the two locks cannot deadlock.
     fn with<T: Send>(
         &self,
         py: Python<'_>,
         work: impl FnOnce(&mut Simulation) -> Result<T> + Send,
     ) -> PyResult<T> {
-        detached(py, |_| work(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner)))
+        detached(py, |_| work(&mut locked(&self.0)))
     }
 
     /// Does long work on a copy. The world is not locked meanwhile, so a signal handler can use it.
@@ -94,12 +112,12 @@ impl World {
                 None => setup,
             })
         })?;
-        Ok((Self(simulation.into()), warnings))
+        Ok((Self::new(simulation), warnings))
     }
 
     #[staticmethod]
     fn empty(py: Python<'_>, settings: Vec<(String, String)>) -> PyResult<Self> {
-        detached(py, |_| bindings::build_empty(&setup(settings)?)).map(|world| Self(world.into()))
+        detached(py, |_| bindings::build_empty(&setup(settings)?)).map(Self::new)
     }
 
     fn settings(&self, py: Python<'_>) -> PyResult<Settings> {
@@ -123,16 +141,12 @@ impl World {
         self.with(py, |world| Ok(bindings::engine_name(world)))
     }
 
-    fn has_a_gpu(&self, py: Python<'_>) -> PyResult<bool> {
-        self.with(py, |world| Ok(bindings::has_a_gpu(world)))
-    }
-
     fn generation(&self, py: Python<'_>) -> PyResult<Integer> {
-        self.with(py, |world| Ok(bindings::generation(world).into()))
+        self.with(py, |world| Ok(bindings::integer(world.exact_generation().clone()).into()))
     }
 
     fn population(&self, py: Python<'_>) -> PyResult<Integer> {
-        self.with(py, bindings::population).map(Integer::from)
+        self.with(py, Simulation::exact_population).map(|count| bindings::integer(count).into())
     }
 
     /// The top, the left, the bottom and the right, in the order of the package's `Bounds`.
@@ -176,8 +190,97 @@ impl World {
         self.with(py, |world| bindings::write(world, place(top, left), size, states))
     }
 
+    /// A name or a text, read under this world's rule.
+    fn clip_of_pattern(&self, py: Python<'_>, pattern: Pattern) -> PyResult<Clip> {
+        let clip = self.with(py, |world| match pattern {
+            Pattern::Contents(bytes) => teralife::Clip::from_text(bytes, world.rule()),
+            Pattern::Name(name) => teralife::Clip::named(name, world.rule()),
+        });
+        clip.map(Clip)
+    }
+
+    /// States of this world's rule. The array must be in C's order.
+    fn clip_of_states(&self, py: Python<'_>, states: PyReadonlyArray2<'_, u8>) -> PyResult<Clip> {
+        let size = size_of(states.shape())?;
+        let states = states.as_slice()?;
+        self.with(py, |world| teralife::Clip::from_states(size, states, world.rule())).map(Clip)
+    }
+
+    fn to_clip(&self, py: Python<'_>) -> PyResult<Clip> {
+        self.with(py, Simulation::to_clip).map(Clip)
+    }
+
+    fn paste(
+        &self,
+        py: Python<'_>,
+        clip: &Clip,
+        top: Integer,
+        left: Integer,
+        is_flipped: bool,
+        turns: u8,
+    ) -> PyResult<()> {
+        let orientation = Orientation { is_flipped, turns };
+        self.with(py, |world| bindings::paste(world, &clip.0, orientation, place(top, left)))
+    }
+
+    /// A tuple for each cell: its row, its column, and its state if that is wanted.
+    fn cells<'py>(&self, py: Python<'py>, with_states: bool) -> PyResult<Bound<'py, PyList>> {
+        let cells = self.with(py, bindings::list_cells)?;
+        let triples = cells.map(|ListedCell { row, column, state }| {
+            (Integer::from(row), Integer::from(column), state)
+        });
+        if with_states {
+            PyList::new(py, triples)
+        } else {
+            PyList::new(py, triples.map(|(row, column, _)| (row, column)))
+        }
+    }
+
+    /// The text, and a note on what it does not hold, if anything.
+    fn to_rle(&self, py: Python<'_>) -> PyResult<(String, Option<String>)> {
+        self.with(py, |world| Ok((world.to_rle()?, bindings::losses_in_rle(world))))
+    }
+
+    /// The worlds are locked one after the other, so `a == b` cannot deadlock with `b == a`.
+    fn equals(&self, py: Python<'_>, other: &Self) -> PyResult<bool> {
+        let contents = self.with(py, bindings::contents)?;
+        other.with(py, move |world| bindings::has_contents(world, &contents))
+    }
+
+    fn name(&self, py: Python<'_>) -> PyResult<Option<String>> {
+        self.with(py, |world| Ok(world.name().map(String::from)))
+    }
+
+    fn set_name(&self, py: Python<'_>, name: &str) -> PyResult<()> {
+        self.with(py, |world| world.set_name(name))
+    }
+
+    fn author(&self, py: Python<'_>) -> PyResult<Option<String>> {
+        self.with(py, |world| Ok(world.author().map(String::from)))
+    }
+
+    fn set_author(&self, py: Python<'_>, author: &str) -> PyResult<()> {
+        self.with(py, |world| world.set_author(author))
+    }
+
+    fn comments(&self, py: Python<'_>) -> PyResult<String> {
+        self.with(py, |world| Ok(world.comments().join("\n")))
+    }
+
+    fn set_comments(&self, py: Python<'_>, comments: &str) -> PyResult<()> {
+        self.with(py, |world| world.set_comments(comments))
+    }
+
+    fn metadata_json(&self, py: Python<'_>) -> PyResult<String> {
+        self.with(py, |world| bindings::metadata_json(world))
+    }
+
+    fn restore_metadata(&self, py: Python<'_>, json: &str) -> PyResult<()> {
+        self.with(py, |world| bindings::restore_metadata(world, json))
+    }
+
     fn copy(&self, py: Python<'_>) -> PyResult<Self> {
-        self.with(py, bindings::copy).map(|copy| Self(copy.into()))
+        self.with(py, bindings::copy).map(Self::new)
     }
 
     fn to_bytes(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
@@ -196,12 +299,33 @@ impl World {
         self.with_copy(py, |world, goes_on| bindings::verify(world, generations, goes_on))
     }
 
-    fn identify(&self, py: Python<'_>, generations: u64) -> PyResult<String> {
-        self.with(py, |world| json(serde_json::to_string(&world.identify(generations)?)))
+    /// The generation at which it settles, and its period.
+    fn settle(
+        &self,
+        py: Python<'_>,
+        generations: u64,
+        until_stable: &str,
+    ) -> PyResult<Option<(Integer, u64)>> {
+        let stability = bindings::stability(until_stable).map_err(to_python)?;
+        let mut job = self.with(py, SettleJob::new)?;
+        let (settling, job) = interruptible(py, move |interrupt| {
+            Ok((job.run(stability, generations, interrupt)?, job))
+        })?;
+        self.with(py, |world| job.finish(world))?;
+        Ok(settling.map(|at| (bindings::integer(at.generation).into(), at.period)))
     }
 
+    fn identify(&self, py: Python<'_>, generations: u64) -> PyResult<String> {
+        let identify = self.with(py, |world| bindings::identification(world, generations))?;
+        interruptible(py, |interrupt| json(serde_json::to_string(&identify(interrupt)?)))
+    }
+
+    /// The world stays locked, since it may be too large to copy.
     fn census(&self, py: Python<'_>) -> PyResult<String> {
-        self.with(py, |world| json(serde_json::to_string(&world.census()?)))
+        let world = self.0.clone();
+        interruptible(py, move |interrupt| {
+            json(serde_json::to_string(&bindings::census(&mut locked(&world), interrupt)?))
+        })
     }
 
     fn picture(&self, py: Python<'_>, palette: &str, scale: Option<&str>) -> PyResult<Vec<u8>> {

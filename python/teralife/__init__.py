@@ -7,8 +7,19 @@
 """
 
 from ._native import __version__
-from ._results import Bounds, Picture, Table
+from ._results import Bounds, Picture, Settled, Table
 from ._search import search
+from ._sweep import Runs, sweep
 from ._world import World
 
-__all__ = ["Bounds", "Picture", "Table", "World", "__version__", "search"]
+__all__ = [
+    "Bounds",
+    "Picture",
+    "Runs",
+    "Settled",
+    "Table",
+    "World",
+    "__version__",
+    "search",
+    "sweep",
+]

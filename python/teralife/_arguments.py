@@ -10,13 +10,21 @@ from typing import SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+# As text, this names no file. A `Path` always does.
+STANDARD_OUTPUT = "-"
+
+
+def integer(name: str, value: SupportsIndex) -> int:
+    """A whole number of any type, as an `int`."""
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be an integer, not {type(value).__name__}") from None
+
 
 def count(name: str, value: SupportsIndex, least: int = 0, most: int | None = 2**64 - 1) -> int:
     """A whole number within limits."""
-    try:
-        number = operator.index(value)
-    except TypeError:
-        raise TypeError(f"{name} must be an integer, not {type(value).__name__}") from None
+    number = integer(name, value)
     if number < least:
         raise ValueError(f"{name} must be {least} or more")
     if most is not None and number > most:
@@ -24,7 +32,19 @@ def count(name: str, value: SupportsIndex, least: int = 0, most: int | None = 2*
     return number
 
 
-def pattern(given: str | bytes | os.PathLike[str] | None) -> str | bytes | None:
+def text(name: str, value: str | None) -> str:
+    """Text, which is empty for None."""
+    if not isinstance(value, str | None):
+        raise TypeError(f"{name} must be text or None, not {type(value).__name__}")
+    return value or ""
+
+
+def stability(given: bool | str) -> str:
+    """The name of what has to repeat. True means every cell."""
+    return "world" if given in (True, "world") else str(given)
+
+
+def pattern(given: str | bytes | os.PathLike[str]) -> str | bytes:
     """A pattern as the library takes it: a name or a path as `str`, and its text as `bytes`."""
     if isinstance(given, os.PathLike):
         path = os.path.abspath(given)
@@ -35,7 +55,7 @@ def pattern(given: str | bytes | os.PathLike[str] | None) -> str | bytes | None:
         return path
     if isinstance(given, str) and ("\n" in given or given.rstrip().endswith("!")):
         return given.encode()
-    if not isinstance(given, str | bytes | None):
+    if not isinstance(given, str | bytes):
         raise TypeError(
             f"a pattern is a name, a path or text, not {type(given).__name__}; "
             "World.from_numpy takes an array, and size= makes a soup"
@@ -43,15 +63,22 @@ def pattern(given: str | bytes | os.PathLike[str] | None) -> str | bytes | None:
     return given
 
 
+def size(given: object) -> str:
+    """One side, `(height, width)` or text, as the command line's flag would have it."""
+    if isinstance(given, str) or not isinstance(given, Sequence):
+        return str(given)
+    if len(given) != 2:
+        raise ValueError("size must be one side, or (height, width)")
+    height, width = (count("size", side, 1) for side in given)
+    return f"{width}x{height}"
+
+
 def settings(given: Mapping[str, object]) -> list[tuple[str, str]]:
     """Settings as the command line's flags would have them. Those that are None are left out."""
     pairs: list[tuple[str, str]] = []
     for name, value in given.items():
-        if name == "size" and isinstance(value, Sequence) and not isinstance(value, str):
-            if len(value) != 2:
-                raise ValueError("size must be one side, or (height, width)")
-            height, width = (count("size", side, 1) for side in value)
-            pairs.append((name, f"{width}x{height}"))
+        if name == "size" and value is not None:
+            pairs.append((name, size(value)))
         elif name == "adapter" and isinstance(value, list | tuple):
             pairs += [(name, str(adapter)) for adapter in value]
         elif value is not None:

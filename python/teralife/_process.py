@@ -5,12 +5,14 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-# The process in which a world first ran on a GPU.
+from . import _native
+
+# The process that first opened a GPU.
 _gpu_owner: int | None = None
 
 
 def note_gpu() -> None:
-    """Record that a world of this process has opened a GPU."""
+    """Record that this process has opened a GPU."""
     global _gpu_owner
     if _gpu_owner is None:
         _gpu_owner = os.getpid()
@@ -27,7 +29,10 @@ def check_not_forked() -> None:
 
 @contextmanager
 def opening_adapters() -> Iterator[None]:
-    """Set XDG_RUNTIME_DIR, without which libwayland prints an error while adapters are sought."""
+    """Surround a call that may open a GPU, and take note if it does.
+
+    Meanwhile XDG_RUNTIME_DIR is set, without which libwayland prints an error.
+    """
     check_not_forked()
     name = "XDG_RUNTIME_DIR"
     is_missing = sys.platform == "linux" and name not in os.environ
@@ -38,3 +43,5 @@ def opening_adapters() -> Iterator[None]:
     finally:
         if is_missing:
             os.environ.pop(name, None)
+        if _native.has_opened_a_gpu():
+            note_gpu()

@@ -17,6 +17,13 @@ class Bounds(NamedTuple):
     right: int
 
 
+class Settled(NamedTuple):
+    """When a world settled: the first generation of its cycle, and the length of the cycle."""
+
+    generation: int
+    period: int
+
+
 class Table(list[dict[str, Any]]):
     """A list with a dict for each kind of object, the commonest first, as `pandas.DataFrame` takes.
 
@@ -35,10 +42,10 @@ class Table(list[dict[str, Any]]):
 
 @dataclass(frozen=True)
 class Picture:
-    """A PNG picture or a GIF animation, which shows itself in Jupyter."""
+    """A PNG picture, a GIF animation or an SVG plot, which shows itself in Jupyter."""
 
     format: str
-    """`png` or `gif`."""
+    """`png`, `gif` or `svg`."""
     data: bytes = field(repr=False)
     """The contents of its file."""
 
@@ -46,10 +53,11 @@ class Picture:
         """Write it to a file, whose name must end in its format."""
         if Path(path).suffix.lower() != f".{self.format}":
             raise ValueError(
-                f"this is a {self.format.upper()}, so the name must end in .{self.format}"
+                f"its format is {self.format.upper()}, so the name must end in .{self.format}"
             )
         Path(path).write_bytes(self.data)
 
     def _repr_html_(self) -> str:
         encoded = base64.b64encode(self.data).decode()
-        return f'<img alt="A Life world" src="data:image/{self.format};base64,{encoded}">'
+        alt, kind = ("A plot", "svg+xml") if self.format == "svg" else ("A Life world", self.format)
+        return f'<img alt="{alt}" src="data:image/{kind};base64,{encoded}">'

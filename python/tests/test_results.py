@@ -100,7 +100,7 @@ def test_the_examples_in_the_docstrings_and_the_manual_hold():
         assert result.attempted > 0 and result.failed == 0
 
 
-def test_the_notebook_runs_and_shows_pictures():
+def test_the_notebook_shows_pictures_and_finds_the_71_collisions_in_ten_lines():
     notebook = nbformat.read(HERE / "../examples/tour.ipynb", as_version=4)
     nbclient.NotebookClient(notebook, timeout=300).execute()
     kinds = {
@@ -110,6 +110,9 @@ def test_the_notebook_runs_and_shows_pictures():
         for kind in output.get("data", {})
     }
     assert {"image/png", "text/html"} <= kinds
+    [collisions] = [cell for cell in notebook.cells if cell.source.endswith("len(collisions)")]
+    assert collisions.outputs[0]["data"]["text/plain"] == "71"
+    assert len(collisions.source.splitlines()) <= 10
 
 
 def test_an_assumption_about_a_file_and_a_search_that_ends_early_warn():

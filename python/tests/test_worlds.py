@@ -243,7 +243,7 @@ getattr(world, sys.argv[1])(10**9)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGALRM")
-@pytest.mark.parametrize("method", ["verify", "animate"])
+@pytest.mark.parametrize("method", ["verify", "animate", "settle", "identify"])
 def test_a_signal_handler_can_use_the_world_during_a_long_call(method):
     command = [sys.executable, "-c", HANDLER, method]
     ended = subprocess.run(command, capture_output=True, text=True, timeout=120)
@@ -266,7 +266,14 @@ except KeyboardInterrupt:
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks by default")
 @pytest.mark.parametrize(
-    "call", ["world.verify(10**9)", "world.animate(10**9)", "teralife.search(soups=10**9)"]
+    "call",
+    [
+        "world.verify(10**9)",
+        "world.animate(10**9)",
+        "teralife.search(soups=10**9)",
+        "world.settle(10**9)",
+        "teralife.sweep(size=64, rule=world.rule, generations=10**12)",
+    ],
 )
 def test_a_forked_process_answers_ctrl_c(call):
     command = [sys.executable, "-c", INTERRUPTED_CHILD, call]

@@ -18,6 +18,7 @@ use crate::pattern::apgcode;
 use crate::rule::Rule;
 use crate::util::error::refuse;
 use crate::util::format;
+use crate::util::interrupt::Interrupt;
 use crate::util::threads::{self, prelude::*};
 use crate::{Count, Result};
 
@@ -61,6 +62,16 @@ impl Census {
         generation: &Count,
         places: usize,
     ) -> Result<Self> {
+        Self::of_until(cells, generation, places, &Interrupt::default())
+    }
+
+    /// Does what [`Census::of`] does, unless it is interrupted.
+    pub(crate) fn of_until(
+        cells: &mut dyn CellReader,
+        generation: &Count,
+        places: usize,
+        interrupt: &Interrupt,
+    ) -> Result<Self> {
         let WorldSpec { space, rule } = cells.world();
         Self::check(rule)?;
         let tiles = CensusTile::all(cells, generation)?;
@@ -69,6 +80,7 @@ impl Census {
             Vec::from_iter((0..thread_count).map(|_| Splitter::new(rule.without_markings())));
         let mut census = Self::default();
         for batch in tiles.chunks(thread_count.max(1)) {
+            interrupt.check()?;
             let patterns = batch.iter().map(|tile| tile.read_with_margin(cells, generation));
             let patterns = patterns.collect::<Result<Vec<_>>>()?;
             let counted = patterns

@@ -20,6 +20,7 @@ use crate::Result;
 use crate::grid::Point;
 use crate::pattern::apgcode;
 use crate::util::format;
+use crate::util::interrupt::Interrupt;
 
 /// A pattern is run for at least this many generations, if it stays small.
 const LEAST_GENERATIONS: u64 = 1 << 17;
@@ -84,7 +85,9 @@ impl Fate {
         pattern: &SparsePattern,
         identity: &Identity,
         generations: u64,
+        interrupt: &Interrupt,
     ) -> Result<Self> {
+        interrupt.check()?;
         let has_objects = pattern.rule.has_census();
         Ok(match identity {
             &Identity::Dies { generation } => {
@@ -99,9 +102,11 @@ impl Fate {
             &Identity::Unknown { generations } if !has_objects => {
                 Self { observed: Some(generations), ..Self::default() }
             }
-            Identity::Unknown { .. } => {
-                Self::by_running(pattern, generations.clamp(LEAST_GENERATIONS, LATEST_ROUND))?
-            }
+            Identity::Unknown { .. } => Self::by_running(
+                pattern,
+                generations.clamp(LEAST_GENERATIONS, LATEST_ROUND),
+                interrupt,
+            )?,
         })
     }
 
@@ -144,7 +149,11 @@ impl Fate {
 
     /// Most patterns settle into small objects, whatever their periods, and a [`SettleRunner`]
     /// finds that soonest. The rest are searched for one period of the whole.
-    fn by_running(pattern: &SparsePattern, generations: u64) -> Result<Self> {
+    fn by_running(
+        pattern: &SparsePattern,
+        generations: u64,
+        interrupt: &Interrupt,
+    ) -> Result<Self> {
         let budget = RunBudget {
             generations,
             population: (2 * pattern.population() as u64).max(EXPLODED_POPULATION),
@@ -152,7 +161,9 @@ impl Fate {
             ends_linear_growth: true,
         };
         let mut runner = SettleRunner::new(pattern.rule);
-        match runner.run(pattern, budget) {
+        let end = runner.run(pattern, budget);
+        interrupt.check()?;
+        match end {
             RunEnd::Settles(objects) => {
                 Self::of_objects(pattern, runner.generation(), &objects, None)
             }
@@ -160,13 +171,17 @@ impl Fate {
                 Self::of_kind(FateKind::Grows).observed_for(pattern, runner.generation())
             }
             RunEnd::Explodes | RunEnd::GrowsLinearly(_) | RunEnd::Unsettled => {
-                Self::by_recurrence(pattern, generations)
+                Self::by_recurrence(pattern, generations, interrupt)
             }
         }
     }
 
-    pub(super) fn by_recurrence(pattern: &SparsePattern, generations: u64) -> Result<Self> {
-        let mut search = RecurrenceSearch::new(pattern, generations)?;
+    pub(super) fn by_recurrence(
+        pattern: &SparsePattern,
+        generations: u64,
+        interrupt: &Interrupt,
+    ) -> Result<Self> {
+        let mut search = RecurrenceSearch::new(pattern, generations, interrupt)?;
         let unproved = match search.find()? {
             Some(Recurrence::Settles { generation, core, objects }) => {
                 let core = Some(core).filter(|core| core.first().population() > 0);

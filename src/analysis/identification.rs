@@ -4,10 +4,11 @@ use serde::Serialize;
 
 use super::cycle::Cycle;
 use super::fate::Fate;
-use super::identify::{IDENTIFY_GENERATIONS, Identity, identify};
+use super::identify::{IDENTIFY_GENERATIONS, Identity, identify, identify_until};
 use super::sparse_pattern::SparsePattern;
 use super::statistics::Statistics;
 use crate::Result;
+use crate::util::interrupt::Interrupt;
 
 /// What a pattern is and what it becomes on the unbounded plane. It serialises with the keys of
 /// `teralife identify --json`.
@@ -42,14 +43,22 @@ pub struct Identification {
     /// What it becomes.
     #[serde(flatten)]
     pub fate: Fate,
+    /// If the cells came from a world with edges, a warning that this answer leaves the edges out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
 }
 
 impl Identification {
     /// Identifies a pattern, and waits at most so many generations for the whole of it to repeat.
-    pub(crate) fn of(pattern: &SparsePattern, generations: u64) -> Result<Self> {
-        let identity = identify(pattern, generations)?;
+    pub(crate) fn of(
+        pattern: &SparsePattern,
+        generations: u64,
+        interrupt: &Interrupt,
+    ) -> Result<Self> {
+        let identity = identify_until(pattern, generations, interrupt)?;
         let cycle = identity.cycle();
         let (apgcode, name) = cycle.and_then(Cycle::names).unzip();
+        interrupt.check()?;
         let searched = match identity {
             Identity::Unknown { generations } => Some(generations),
             Identity::Dies { .. } | Identity::Repeats { .. } => None,
@@ -67,7 +76,8 @@ impl Identification {
             population: pattern.population() as u64,
             rule: pattern.rule.to_string(),
             statistics: cycle.map(Statistics::of).unwrap_or_default(),
-            fate: Fate::of(pattern, &identity, generations)?,
+            fate: Fate::of(pattern, &identity, generations, interrupt)?,
+            note: None,
         })
     }
 }
@@ -75,7 +85,9 @@ impl Identification {
 /// Says what a pattern is or, if it does not repeat, what it becomes.
 pub fn identify_in_words(pattern: &SparsePattern) -> Result<String> {
     Ok(match identify(pattern, IDENTIFY_GENERATIONS)? {
-        unknown @ Identity::Unknown { .. } => Fate::of(pattern, &unknown, 0)?.to_string(),
+        unknown @ Identity::Unknown { .. } => {
+            Fate::of(pattern, &unknown, 0, &Interrupt::default())?.to_string()
+        }
         identity => identity.to_string(),
     })
 }

@@ -8,6 +8,7 @@ use super::sparse_pattern::SparsePattern;
 use super::walls::Walls;
 use crate::Result;
 use crate::grid::Point;
+use crate::util::interrupt::Interrupt;
 
 /// The generations that are searched, unless more are asked for.
 pub const IDENTIFY_GENERATIONS: u64 = 2048;
@@ -33,7 +34,16 @@ pub enum Identity {
 /// Steps a pattern until it repeats, for at most `generations`. The search ends sooner for a
 /// pattern that grows. A pattern whose walls would change the answer is refused.
 pub fn identify(pattern: &SparsePattern, generations: u64) -> Result<Identity> {
-    let identity = search(pattern, generations.min(MAX_GENERATIONS));
+    identify_until(pattern, generations, &Interrupt::default())
+}
+
+/// Does what [`identify`] does, unless it is interrupted.
+pub(super) fn identify_until(
+    pattern: &SparsePattern,
+    generations: u64,
+    interrupt: &Interrupt,
+) -> Result<Identity> {
+    let identity = search(pattern, generations.min(MAX_GENERATIONS), interrupt)?;
     let walls = Walls::of(pattern);
     match &identity {
         &Identity::Dies { generation } => walls.check_run(pattern, generation)?,
@@ -46,24 +56,25 @@ pub fn identify(pattern: &SparsePattern, generations: u64) -> Result<Identity> {
     Ok(identity)
 }
 
-fn search(start: &SparsePattern, generations: u64) -> Identity {
+fn search(start: &SparsePattern, generations: u64, interrupt: &Interrupt) -> Result<Identity> {
     // The cells that may still be stepped: enough for all the generations, if the population only
     // doubles.
     let mut budget = generations * (2 * start.population() as u64).max(AFFORDABLE_POPULATION);
     let mut seen = SeenShapes::default();
     let mut searched = 0;
     for (generation, pattern) in (0..=generations).zip(start.generations()) {
+        interrupt.check()?;
         searched = generation;
         if pattern.population() == 0 {
-            return Identity::Dies { generation };
+            return Ok(Identity::Dies { generation });
         }
         if let Some((since, velocity)) = seen.record(generation, &pattern) {
-            return Identity::Repeats { since, cycle: Cycle::new(pattern, velocity) };
+            return Ok(Identity::Repeats { since, cycle: Cycle::new(pattern, velocity) });
         }
         let Some(left) = budget.checked_sub(pattern.population() as u64) else { break };
         budget = left;
     }
-    Identity::Unknown { generations: searched }
+    Ok(Identity::Unknown { generations: searched })
 }
 
 impl Identity {

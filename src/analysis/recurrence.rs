@@ -21,6 +21,7 @@ use super::stepping::PlaneRun;
 use super::velocity::Velocity;
 use crate::Result;
 use crate::grid::{Point, Rect};
+use crate::util::interrupt::Interrupt;
 
 /// The longest period that the first round tries. Each round is as long as all before it.
 const FIRST_ROUND: u64 = 1024;
@@ -74,6 +75,7 @@ pub struct RecurrenceSearch {
     samples: Vec<PopulationSample>,
     /// The cost of all the signatures and tests so far.
     work: u64,
+    interrupt: Interrupt,
 }
 
 struct PopulationSample {
@@ -93,7 +95,7 @@ struct ThreePeriods {
 
 impl RecurrenceSearch {
     /// A search of at least so many generations. The rule must have a census.
-    pub fn new(start: &SparsePattern, generations: u64) -> Result<Self> {
+    pub fn new(start: &SparsePattern, generations: u64, interrupt: &Interrupt) -> Result<Self> {
         Ok(Self {
             run: PlaneRun::new(start)?,
             splitter: Splitter::new(start.rule),
@@ -102,6 +104,7 @@ impl RecurrenceSearch {
             last_round: generations,
             samples: Vec::new(),
             work: 0,
+            interrupt: interrupt.clone(),
         })
     }
 
@@ -138,6 +141,7 @@ impl RecurrenceSearch {
 
     /// Records the population. Returns whether the search is within its limits, and so may go on.
     fn sample_and_check_limits(&mut self) -> Result<bool> {
+        self.interrupt.check()?;
         let population = self.run.population()?;
         self.samples.push(PopulationSample { generation: self.generation(), population });
         Ok(population <= MAX_POPULATION && self.work <= MAX_WORK)
@@ -246,6 +250,7 @@ impl RecurrenceSearch {
         // The strides that have been stepped. Each step doubles them.
         let mut strides = 1;
         loop {
+            self.interrupt.check()?;
             self.run.step(strides * stride)?;
             strides *= 2;
             let is_steady = self.run.population()? == first_population + strides * gain;

@@ -15,12 +15,12 @@ pub struct Place {
 }
 
 impl Place {
-    fn of(point: BigPoint, world: &Simulation) -> Self {
+    pub(super) fn of(point: BigPoint, world: &Simulation) -> Self {
         let BigPoint { x, y } = point.minus(origin(world));
         Self { row: y, column: x }
     }
 
-    fn into_point(self, world: &Simulation) -> BigPoint {
+    pub(super) fn into_point(self, world: &Simulation) -> BigPoint {
         origin(world).plus([self.column, self.row])
     }
 }

@@ -23,19 +23,14 @@ pub fn engine_name(world: &Simulation) -> &'static str {
     world.backend().name()
 }
 
-/// Whether a world has opened a GPU.
-pub fn has_a_gpu(world: &Simulation) -> bool {
-    world.backend().gpu().is_some()
+/// Whether this process has opened a GPU, or was forked from one that had.
+pub fn has_opened_a_gpu() -> bool {
+    crate::gpu::Gpu::has_any_been_opened()
 }
 
-/// A world's generation.
-pub fn generation(world: &Simulation) -> BigInt {
-    world.exact_generation().0.clone().into()
-}
-
-/// A world's population.
-pub fn population(world: &mut Simulation) -> Result<BigInt> {
-    Ok(world.exact_population()?.0.into())
+/// A generation or a population, as Python takes it.
+pub fn integer(count: Count) -> BigInt {
+    count.0.into()
 }
 
 /// Steps for about one time slice, and returns how many of these generations are left. Python calls
@@ -66,6 +61,20 @@ pub fn to_bytes(world: &mut Simulation) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     world.with_save_data(|data| data.write(FileFormat::Tlife, &mut bytes))?;
     Ok(bytes)
+}
+
+/// A world's name, author and comments as JSON, with what an edit of the cells will do to them. A
+/// file holds only the text.
+pub fn metadata_json(world: &Simulation) -> Result<String> {
+    Ok(serde_json::to_string(world.metadata()).map_err(std::io::Error::from)?)
+}
+
+/// Gives a world the metadata that [`metadata_json`] wrote.
+pub fn restore_metadata(world: &mut Simulation, json: &str) -> Result<()> {
+    let metadata = serde_json::from_str(json)
+        .or_else(|error| refuse!("the pickle's name, author and comments are damaged: {error}"))?;
+    world.set_metadata(metadata);
+    Ok(())
 }
 
 /// Checks the next generations of a [`copy`], and says what was compared.

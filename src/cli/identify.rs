@@ -15,6 +15,7 @@ use crate::rule::GivenRule;
 use crate::simulation::Setup;
 use crate::simulation::fields::{age, whole_number};
 use crate::util::format;
+use crate::util::interrupt::Interrupt;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -49,7 +50,7 @@ pub fn run(flags: IdentifyFlags) -> Result<Outcome> {
     let pattern = Setup { rule: flags.rule, rule_access, max_age: flags.max_age, ..Setup::new() }
         .pattern(flags.pattern)
         .sparse_pattern()?;
-    let report = Identification::of(&pattern, flags.generations)?;
+    let report = Identification::of(&pattern, flags.generations, &Interrupt::default())?;
     if flags.json {
         print_json(&report)?;
         return Ok(Outcome::Done);

@@ -1,23 +1,23 @@
 //! `teralife sweep`.
 
-use std::collections::HashSet;
 use std::io::{self, Write};
 use std::num::NonZeroU8;
 use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
+use clap::builder::TypedValueParser;
 use serde_json::{Value, json};
 
-use super::flags::{grid_engine, stability};
+use super::flags::{grid_engine, one_of, stability};
 use super::progress::Progress;
 use super::{Failures, Outcome, check_apart, note, print_json};
 use crate::Result;
 use crate::analysis::Census;
 use crate::engine::{EngineChoice, EngineKind};
 use crate::grid::Edges;
-use crate::lab::experiment::{Chart, Sweep, SweepResults, SweepSummary, value_list};
-use crate::rule::{GivenRule, Rule, RuleAccess, list};
+use crate::lab::experiment::{Chart, Sweep, SweepPlot, SweepResults, SweepSummary, value_list};
+use crate::rule::Rule;
 use crate::simulation::fields::{age, from_one, whole_number};
 use crate::simulation::{Setup, Stability};
 use crate::util::error::refuse;
@@ -28,6 +28,7 @@ const EXAMPLES: &str = "\
 Examples:
   teralife sweep --density 5%..70%:5% --runs 100 --until-stable --plot ash.svg
   teralife sweep --size 32,64,128 --seed 1..1000 --until-stable --output runs.csv
+  teralife sweep --size 8..128 --until-stable --plot time.svg --plot-of settling-time
 
 A LIST has values and ranges, with commas between. A range is FIRST..LAST or
 FIRST..LAST:STEP, and includes both ends.";
@@ -92,9 +93,12 @@ pub struct SweepFlags {
     /// The means and standard errors over the seeds, as CSV
     #[arg(long, help_heading = "Results", value_name = "FILE.csv")]
     summary: Option<PathBuf>,
-    /// The final density, with error bars
+    /// The means over the seeds, with error bars
     #[arg(long, help_heading = "Results", value_name = "FILE.svg")]
     plot: Option<PathBuf>,
+    /// What the plot shows
+    #[arg(long, help_heading = "Results", value_name = "WHAT", default_value = "final-density", requires = "plot", value_parser = sweep_plot())]
+    plot_of: SweepPlot,
     /// Count the objects that the runs end with, for each row of the summary
     #[arg(long, help_heading = "Results")]
     census: bool,
@@ -113,24 +117,22 @@ impl SweepFlags {
             Some(runs) => vec![format!("1..{runs}")],
             None => self.seed.clone(),
         };
-        let mut rules: Vec<_> = self.rule.iter().flat_map(|list| list.0.clone()).collect();
-        let mut seen = HashSet::new();
-        rules.retain(|&rule| seen.insert(rule));
         let engine = EngineChoice {
             kind: self.engine,
             adapters: Vec::from_iter(self.adapter.clone()),
             ..EngineChoice::default()
         };
-        Ok(Sweep {
+        let sweep = Sweep {
             common: Setup { edges: self.edges, max_age: self.max_age, engine, ..Setup::new() },
-            sizes: value_list::parse("--size", &self.size, value_list::sizes)?,
-            rules,
-            densities: value_list::parse("--density", &self.density, value_list::densities)?,
-            seeds: value_list::parse("--seed", &seeds, value_list::seeds)?,
-            generations: self.generations.unwrap_or(Stability::DEFAULT_CAP),
             until_stable: self.until_stable,
             census: self.census,
-        })
+            ..Sweep::new(self.generations.unwrap_or(Stability::DEFAULT_CAP))
+        };
+        Ok(sweep
+            .sizes(value_list::parse("--size", &self.size, value_list::sizes)?)
+            .rules(self.rule.iter().flat_map(|list| list.0.clone()))
+            .densities(value_list::parse("--density", &self.density, value_list::densities)?)
+            .seeds(value_list::parse("--seed", &seeds, value_list::seeds)?))
     }
 
     /// Refuses, before the sweep, a file that could not be written.
@@ -146,6 +148,9 @@ impl SweepFlags {
         }
         if let Some(path) = &self.plot {
             Chart::check(path)?;
+        }
+        if self.plot_of == SweepPlot::SettlingTime && self.until_stable.is_none() {
+            refuse!("a plot of the settling time needs --until-stable");
         }
         Ok(())
     }
@@ -170,7 +175,7 @@ pub fn run(flags: SweepFlags) -> Result<Outcome> {
         failures.check(summary.save(path));
     }
     if let Some(path) = &flags.plot {
-        failures.check(summary.chart().save(path));
+        failures.check(flags.plot_of.chart(summary.groups()).and_then(|chart| chart.save(path)));
     }
     let rate = updates / seconds;
     if flags.json {
@@ -200,16 +205,15 @@ fn add_census(object: &mut Value, census: &Census) {
 }
 
 fn rules(text: &str) -> Result<RuleList> {
-    list::split(text).iter().map(|text| rule(text)).collect::<Result<_>>().map(RuleList)
+    value_list::rules(text).map(RuleList)
 }
 
-/// Reads a spelling, a name or a rule file's path.
-fn rule(text: &str) -> Result<Rule> {
-    let given: GivenRule = text.parse()?;
-    if given.grid().is_some() {
-        refuse!("a sweep's grids come from --size and --edges; leave out the rule's suffix");
-    }
-    Ok(given.resolve(&RuleAccess::default().finder())?.rule)
+fn sweep_plot() -> impl TypedValueParser<Value = SweepPlot> {
+    let helps = [
+        (SweepPlot::FinalDensity, "The share of the cells that are left"),
+        (SweepPlot::SettlingTime, "The generation at which runs settle, on logarithmic axes"),
+    ];
+    one_of(helps.map(|(plot, help)| (plot, plot.name(), Some(help))))
 }
 
 fn print_tables(summary: &SweepSummary, censuses: &[Census]) -> Result<()> {

@@ -1,5 +1,7 @@
 //! Opens a device on an adapter, and finds out what it can do.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use wgpu::BufferUsages;
 
 use super::adapter::name;
@@ -13,6 +15,9 @@ use crate::{Error, Result};
 /// wgpu clears a new texture by copying whole rows from a buffer of this size, and panics if a row
 /// is longer.
 const MAX_ROW_BYTES: u32 = 512 << 10;
+
+/// Whether this process has opened a device. A driver may hang in a process that is forked after that.
+static HAS_OPENED_A_DEVICE: AtomicBool = AtomicBool::new(false);
 
 /// An adapter's own limits, not wgpu's lower defaults, as far as wgpu can use them.
 pub fn usable_limits(mut limits: wgpu::Limits) -> wgpu::Limits {
@@ -41,10 +46,16 @@ impl Gpu {
             Error::Device(format!("cannot open {}: {error}", name(&info)))
                 .with_remedy(Remedy::OtherAdapter)
         })?;
+        HAS_OPENED_A_DEVICE.store(true, Ordering::Relaxed);
         let gpu = Self::new(device, queue, info, limits);
         gpu.compute(|_| {});
         gpu.finish().await?;
         Ok(gpu)
+    }
+
+    #[cfg(feature = "bindings")]
+    pub fn has_any_been_opened() -> bool {
+        HAS_OPENED_A_DEVICE.load(Ordering::Relaxed)
     }
 
     pub fn has_subgroups(&self) -> bool {

@@ -29,6 +29,13 @@ impl Fill {
     pub(crate) const DEFAULT_DENSITY: f64 = 0.3;
 }
 
+impl Fill {
+    /// Whether it makes no cell alive.
+    pub(crate) fn is_empty(self) -> bool {
+        matches!(self, Self::Density(0.0) | Self::Cells(0))
+    }
+}
+
 impl Default for Fill {
     fn default() -> Self {
         Self::Density(Self::DEFAULT_DENSITY)

@@ -1,14 +1,20 @@
 //! A pattern's name, author and comments.
 
 use std::io::{self, Write};
+use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 
 use super::library;
+use crate::util::error::refuse;
 use crate::util::format;
+use crate::{Error, Result};
 
 /// What each line is taken to cost in memory, beside its text.
 const LINE_OVERHEAD: usize = 32;
+
+/// No format writes more bytes than this before a line.
+const LONGEST_PREFIX: u64 = 16;
 
 /// What a format writes before each kind of line.
 pub(super) struct LinePrefixes {
@@ -17,7 +23,7 @@ pub(super) struct LinePrefixes {
     pub comment: &'static str,
 }
 
-/// The descriptive text in a pattern file. An autosave stores these fields.
+/// The descriptive text in a pattern file. An autosave and a Python pickle store these fields.
 #[derive(Clone, Debug, Default, Eq, Serialize, Deserialize)]
 pub struct Metadata {
     pub name: Option<String>,
@@ -25,6 +31,12 @@ pub struct Metadata {
     pub comments: Vec<String>,
     /// Whether the cells have been edited since the text was read, typed or saved.
     is_edited: bool,
+    /// Whether a program has set the name. It then stays when the cells are edited.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    is_name_set: bool,
+    /// Whether a program has set the author, who then stays when the cells are edited.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    is_author_set: bool,
     /// The size of all lines taken so far, including any that were dropped.
     #[serde(skip)]
     bytes_taken: usize,
@@ -43,14 +55,40 @@ impl Metadata {
 
     /// From the fields of a form. A blank field is left out.
     pub fn from_fields(name: &str, author: &str, comments: &str) -> Self {
-        let [name, author] =
-            [name, author].map(|text| Some(text.trim().to_owned()).filter(|text| !text.is_empty()));
         Self {
-            name,
-            author,
-            comments: comments.trim_end().lines().map(String::from).collect(),
+            name: unless_blank(name),
+            author: unless_blank(author),
+            comments: lines_of(comments),
             ..Self::default()
         }
+    }
+
+    /// A copy with the name that a program has set.
+    pub fn with_name(&self, name: &str) -> Result<Self> {
+        Self { name: one_line("a name", name)?, is_name_set: true, ..self.clone() }.within_limit()
+    }
+
+    /// A copy with the author that a program has set.
+    pub fn with_author(&self, author: &str) -> Result<Self> {
+        let author = one_line("an author", author)?;
+        Self { author, is_author_set: true, ..self.clone() }.within_limit()
+    }
+
+    /// A copy with the comments that a program has set.
+    pub fn with_comments(&self, comments: &str) -> Result<Self> {
+        Self { comments: lines_of(comments), ..self.clone() }.within_limit()
+    }
+
+    /// Refuses more text than would be read back from a file.
+    fn within_limit(self) -> Result<Self> {
+        let lines = self.comments.len() as u64 + 2;
+        if self.bytes() + lines * LONGEST_PREFIX > Self::MAX_BYTES as u64 {
+            let limit = format::bytes(Self::MAX_BYTES as u64);
+            return Err(Error::Limit(format!(
+                "the name, author and comments are past the limit of {limit}"
+            )));
+        }
+        Ok(self)
     }
 
     /// Records that the cells have been edited. A built-in pattern then loses all its text.
@@ -67,7 +105,7 @@ impl Metadata {
 
     /// Whether it names an author, whose cells have been edited since.
     pub fn has_stale_credit(&self) -> bool {
-        self.is_edited && self.author.is_some()
+        self.is_edited && self.author.is_some() && !self.is_author_set
     }
 
     /// The text that a file gets. Only its own file still gives an edited pattern's author.
@@ -80,20 +118,26 @@ impl Metadata {
 
     /// Whether it is exactly what a built-in pattern says of itself.
     fn is_of_a_built_in_pattern(&self) -> bool {
+        if self.is_name_set || self.is_author_set {
+            return false;
+        }
         let entry = self.name.as_deref().and_then(library::find);
         entry.is_some_and(|entry| {
             self.author.as_deref() == entry.discoverer && self.comments == [entry.description]
         })
     }
 
-    /// For a new pattern that was built from this one. The name and the author move to a comment.
+    /// For a new pattern that was built from this one. The name and the author move to a comment,
+    /// but a name that a program has set is the new pattern's.
     fn derived(&self) -> Self {
-        let name = self.name.as_deref().unwrap_or("a pattern");
+        let (old_name, new_name) =
+            if self.is_name_set { (None, self.name.clone()) } else { (self.name.as_deref(), None) };
+        let name = old_name.unwrap_or("a pattern");
         let author =
             self.author.as_ref().map(|author| format!(", by {author}")).unwrap_or_default();
         let comments =
             [format!("Built from {name}{author}")].into_iter().chain(self.comments.iter().cloned());
-        Self { comments: comments.collect(), ..Self::default() }
+        Self { name: new_name, comments: comments.collect(), ..Self::default() }
     }
 
     /// About the memory that it takes.
@@ -148,4 +192,23 @@ impl Metadata {
         }
         Ok(())
     }
+}
+
+fn unless_blank(text: &str) -> Option<String> {
+    Some(text.trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+/// A name or an author, which every format holds on a single line.
+fn one_line(what: &str, text: &str) -> Result<Option<String>> {
+    if text.trim().contains(['\n', '\r']) {
+        refuse!(
+            "{what} is one line, and {} is not; comments may have several",
+            format::quoted(text)
+        );
+    }
+    Ok(unless_blank(text))
+}
+
+fn lines_of(comments: &str) -> Vec<String> {
+    comments.trim_end().lines().map(String::from).collect()
 }

@@ -11,6 +11,9 @@ use crate::util::error::refuse;
 /// Replaces every cell by a soup's. Under a rule file of more than two states, each occupied cell
 /// gets a random state.
 pub fn write_soup(engine: &mut dyn Engine, size: Size, fill: Fill, seed: u64) -> Result<()> {
+    if fill.is_empty() {
+        return engine.clear();
+    }
     engine.fill_random(&Soup::new(size, fill, seed)?)?;
     let rule = engine.world().rule;
     if rule.is_from_a_file() && rule.states() > 2 {

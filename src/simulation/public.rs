@@ -7,10 +7,11 @@ use super::runner::step_in_slices;
 use super::world::Simulation;
 use crate::analysis::{Census, Identification, SparsePattern};
 use crate::engine::{CellReaderExt, EngineExt};
-use crate::grid::{BigPoint, Cell, Cells, Digest, Edges, Point, Rect, Size};
+use crate::grid::{BigPoint, Cell, Cells, Digest, Edges, Point, Rect, Size, Space};
 use crate::pattern::Output;
 use crate::rule::Rule;
 use crate::util::error::refuse;
+use crate::util::interrupt::Interrupt;
 use crate::util::remedy::Remedy;
 use crate::{Count, Error, Result};
 
@@ -160,7 +161,8 @@ impl Simulation {
     }
 
     /// What the cells are and become on the unbounded plane, whatever the world's edges. It waits
-    /// up to `generations` for the whole pattern to repeat; `teralife identify` waits 2048.
+    /// up to `generations` for the whole pattern to repeat; `teralife identify` waits 2048. If the
+    /// world has edges, the answer's `note` says so, and [`Simulation::settle`] keeps them.
     ///
     /// A History or Super pattern is judged by its live cells. It is refused if they would ever come
     /// beside one of its walls.
@@ -172,10 +174,27 @@ impl Simulation {
     /// # Ok::<(), teralife::Error>(())
     /// ```
     pub fn identify(&mut self, generations: u64) -> Result<Identification> {
+        let identify = self.identification(generations).map_err(Error::into_public)?;
+        identify(&Interrupt::default()).map_err(Error::into_public)
+    }
+
+    /// Copies the cells, and returns the work of identifying them.
+    pub(crate) fn identification(
+        &mut self,
+        generations: u64,
+    ) -> Result<impl FnOnce(&Interrupt) -> Result<Identification> + use<>> {
         let generation = self.exact_generation().clone();
-        let pattern =
-            SparsePattern::of_world(self.reader(), &generation).map_err(Error::into_public)?;
-        Identification::of(&pattern, generations).map_err(Error::into_public)
+        let pattern = SparsePattern::of_world(self.reader(), &generation)?;
+        let space = self.world().space;
+        let note = (space != Space::Plane).then(|| {
+            format!(
+                "this is what the cells would do on the unbounded plane; \
+                 settle() says when this world ({space}) settles"
+            )
+        });
+        Ok(move |interrupt: &Interrupt| {
+            Ok(Identification { note, ..Identification::of(&pattern, generations, interrupt)? })
+        })
     }
 
     /// Counts the still lifes, oscillators and spaceships, under a two-state or Generations rule. A
@@ -190,8 +209,13 @@ impl Simulation {
     /// # Ok::<(), teralife::Error>(())
     /// ```
     pub fn census(&mut self) -> Result<Census> {
+        self.census_until(&Interrupt::default())
+    }
+
+    /// Takes the census, unless it is interrupted.
+    pub(crate) fn census_until(&mut self, interrupt: &Interrupt) -> Result<Census> {
         let generation = self.exact_generation().clone();
-        Census::of(self.reader(), &generation, 0).map_err(|error| match error {
+        Census::of_until(self.reader(), &generation, 0, interrupt).map_err(|error| match error {
             Error::WithRemedy(cause, Remedy::NoCensus) => *cause,
             other => other.into_public(),
         })
@@ -200,6 +224,9 @@ impl Simulation {
     /// Saves the world in the format that the file's name asks for, replacing the file atomically.
     /// Returns a note on what that format does not hold, if anything. A format that leaves something
     /// out is refused if it would replace the file that the world came from.
+    ///
+    /// The name `-` means standard output, as on the command line, and gets RLE. A file of that name is
+    /// `./-`.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<Option<String>> {
         Output::new(path.as_ref())
             .and_then(|output| self.save_to(&output))

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::world::Simulation;
 use crate::engine::{CellReaderExt, EngineExt};
 use crate::grid::{BigPoint, Cells, Point, Rect, Size};
+use crate::rule::Rule;
 use crate::util::error::refuse;
 use crate::{Error, Result};
 
@@ -58,13 +59,7 @@ impl Simulation {
         states: &[u8],
     ) -> Result<()> {
         let world = self.world();
-        if states.len() as u64 != size.area() {
-            refuse!("a region of {size} has {} cells, not {}", size.area(), states.len());
-        }
-        let highest = states.iter().copied().max().unwrap_or(0);
-        if u16::from(highest) >= world.rule.states() {
-            refuse!("{} has no state {highest}", world.rule);
-        }
+        check_states(size, states, world.rule)?;
         let (_, near) = world.space.far_and_near(corner);
         if !world.space.covers(Rect::new(near, size.width().into(), size.height().into())) {
             refuse!("a region of {size} at {corner} reaches outside the {}", world.space);
@@ -76,6 +71,18 @@ impl Simulation {
         }
         Ok(())
     }
+}
+
+/// Refuses states that are not one for each cell of a rectangle, or that the rule lacks.
+pub(super) fn check_states(size: Size, states: &[u8], rule: Rule) -> Result<()> {
+    if states.len() as u64 != size.area() {
+        refuse!("a region of {size} has {} cells, not {}", size.area(), states.len());
+    }
+    let highest = states.iter().copied().max().unwrap_or(0);
+    if u16::from(highest) >= rule.states() {
+        refuse!("{rule} has no state {highest}");
+    }
+    Ok(())
 }
 
 /// Cuts a rectangle whose corner is (0, 0) into bands, each with the indices of its cells in an array

@@ -110,8 +110,12 @@ impl Setup {
     }
 }
 
-/// A comment that gives the flags which make this soup again. Saved files store it.
+/// A comment that gives the flags which make this soup again. Saved files store it. An empty world has
+/// none.
 fn soup_metadata(size: Size, fill: Fill, seed: u64) -> Metadata {
+    if fill.is_empty() {
+        return Metadata::default();
+    }
     let fill = match fill {
         Fill::Density(density) => format!("--density {density}"),
         Fill::Cells(count) => format!("--cells {count}"),

@@ -1,5 +1,5 @@
 //! [`Simulation`], and the methods that the rest of the crate calls. Those for the library's users
-//! are in `public.rs` and `regions.rs`.
+//! are in `public.rs`, `regions.rs`, `pasting.rs`, `contents.rs`, `naming.rs` and `settle/public.rs`.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};

@@ -8,7 +8,7 @@ use super::interrupt::Interrupt;
 impl Interrupt {
     /// Catches SIGINT and SIGTERM, which from now on only set the flag. On Windows it also catches
     /// Ctrl+Break and the closing of the console.
-    pub fn catch() -> Result<Self> {
+    pub(crate) fn catch() -> Result<Self> {
         let interrupt = Self::default();
         interrupt.request_on(SIGINT)?;
         interrupt.request_on(SIGTERM)?;
@@ -19,7 +19,7 @@ impl Interrupt {
 
     /// Catches all that [`Interrupt::catch`] does, and also SIGHUP (the terminal has closed) and
     /// SIGQUIT (Ctrl+\).
-    pub fn catch_with_hang_up() -> Result<Self> {
+    pub(crate) fn catch_with_hang_up() -> Result<Self> {
         let interrupt = Self::catch()?;
         #[cfg(unix)]
         for signal in [signal_hook::consts::SIGHUP, signal_hook::consts::SIGQUIT] {

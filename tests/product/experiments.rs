@@ -112,6 +112,19 @@ fn the_r_pentominos_census_is_the_published_one() {
 }
 
 #[test]
+fn a_sweep_plots_the_settling_time_if_it_waits_for_that() {
+    let folder = Folder::new();
+    let sweep = "sweep --size 8..32 --runs 3 --plot time.svg --plot-of settling-time";
+    folder.run(&format!("{sweep} --until-stable")).expect(0);
+    let plot = folder.read("time.svg");
+    for label in ["width (log scale)", "settling time in generations (log scale)", "20", "100"] {
+        assert!(plot.lines().any(|line| line == label), "{label}");
+    }
+    folder.run(&format!("{sweep} --generations 9")).expect(2);
+    assert_eq!(folder.read("time.svg"), plot);
+}
+
+#[test]
 fn a_sweep_goes_on_from_half_a_row_and_any_row_can_be_replayed() {
     let folder = Folder::new();
     let sweep = "sweep --density 0.1..0.3:0.1 --size 24,20x30 --rule Life,B36/S23 --runs 3 --until-stable --output runs.csv --summary s.csv --plot s.svg";

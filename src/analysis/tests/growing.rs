@@ -101,7 +101,7 @@ fn a_wall_matters_to_a_gun_only_if_its_gliders_come_to_it() {
     let glider = gun.after(3000).points().last().unwrap();
     let fate_with_a_wall_at = |wall: Point| {
         let pattern = with_a_wall(&gun, wall);
-        Fate::of(&pattern, &identify(&pattern, 10).unwrap(), 0)
+        Fate::of(&pattern, &identify(&pattern, 10).unwrap(), 0, &Default::default())
     };
     assert_eq!(fate_with_a_wall_at(Point { x: -10_000, y: 0 }).unwrap().kind, FateKind::Gun);
     assert!(fate_with_a_wall_at(glider).is_err());
@@ -140,7 +140,7 @@ fn a_gun_with_a_far_eater_settles_when_its_stream_is_full() {
 #[test]
 fn the_search_for_a_period_also_finds_what_dies_or_becomes_objects() {
     for (name, lifespan, population) in [("diehard", 130, 0), ("r-pentomino", 1103, 116)] {
-        let fate = Fate::by_recurrence(&sparse(name), 1 << 14).unwrap();
+        let fate = Fate::by_recurrence(&sparse(name), 1 << 14, &Default::default()).unwrap();
         assert_eq!((fate.lifespan, fate.final_population), (Some(lifespan), Some(population)));
     }
 }

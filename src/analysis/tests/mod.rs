@@ -201,7 +201,7 @@ fn tlifes_common_p160_is_found_in_soups_and_counted_in_every_phase() {
 }
 
 fn fate_of(pattern: &SparsePattern) -> Fate {
-    Fate::of(pattern, &identify(pattern, 10).unwrap(), 0).unwrap()
+    Fate::of(pattern, &identify(pattern, 10).unwrap(), 0, &Default::default()).unwrap()
 }
 
 fn fate(name: &str) -> Fate {
@@ -279,8 +279,12 @@ fn a_ship_works_in_just_the_rules_between_its_least_and_its_greatest() {
 fn a_hexagonal_object_has_one_code_and_one_mod_in_every_orientation() {
     let empty = SparsePattern::empty("B2/S34H".parse().unwrap(), &Count::ZERO).unwrap();
     for neighbour in [Point { x: 1, y: 0 }, Point { x: 0, y: 1 }, Point { x: 1, y: 1 }] {
-        let found =
-            Identification::of(&empty.with_live(vec![Point::default(), neighbour]), 2).unwrap();
+        let found = Identification::of(
+            &empty.with_live(vec![Point::default(), neighbour]),
+            2,
+            &Default::default(),
+        )
+        .unwrap();
         assert_eq!((found.apgcode.as_deref(), found.statistics.modulus), (Some("xp2_3"), Some(2)));
     }
 }

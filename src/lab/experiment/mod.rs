@@ -1,6 +1,7 @@
 //! Runs with no user: one world with its statistics, checkpoints and animation, or a sweep of many
 //! soups. Start with [`Experiment`] in `run.rs`, or with [`Sweep`].
 
+mod axis;
 mod checkpoint;
 mod framing;
 mod plot;
@@ -14,7 +15,9 @@ mod stats_file;
 mod stats_plan;
 mod summary;
 mod sweep;
+mod sweep_builder;
 mod sweep_csv;
+mod sweep_plot;
 pub mod value_list;
 
 pub use checkpoint::Checkpoint;
@@ -26,5 +29,8 @@ pub use run::{
     Beginning, Conclusion, Experiment, ExperimentPlan, RunEnding, RunFindings, RunLength,
 };
 pub use stats_plan::{Every, StatsPlan};
-pub use summary::SweepSummary;
+pub use summary::{SeedGroup, SweepSummary};
 pub use sweep::{Sweep, SweepResults};
+pub use sweep_builder::SweepReport;
+pub use sweep_csv::{RunResults, SweepRow, SweepSettings};
+pub use sweep_plot::SweepPlot;

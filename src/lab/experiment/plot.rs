@@ -1,12 +1,11 @@
 //! Line charts with error bars, as SVG.
 
 use std::io;
-use std::ops::Range;
 use std::path::Path;
 
-use plotters::coord::ranged1d::{AsRangedCoord, ValueFormatter};
 use plotters::prelude::*;
 
+use super::axis::{AxisScale, ChartAxis, tick_label};
 use crate::Result;
 use crate::util::error::refuse;
 use crate::util::{files, format};
@@ -26,10 +25,11 @@ const MAX_DOTS: usize = 100;
 const PAGE: (u32, u32) = (760, 460);
 /// A linear x axis reaches this share of its length past the points at each end.
 const X_MARGIN: f64 = 0.02;
-/// A logarithmic x axis reaches this factor past the points at each end.
-const LOG_X_MARGIN: f64 = 1.2;
-/// The y axis goes from 0 to this many times the highest point.
+/// A linear y axis goes from 0 to this many times the highest point.
 const Y_HEADROOM: f64 = 1.08;
+/// The margin around the chart, and the height that a footnote adds to it, in pixels.
+const MARGIN: i32 = 14;
+const FOOTNOTE_HEIGHT: i32 = 20;
 
 #[derive(Clone, Copy)]
 pub struct ChartPoint {
@@ -50,9 +50,12 @@ pub struct Chart {
     pub title: String,
     pub x_label: &'static str,
     pub y_label: &'static str,
-    /// Whether the x axis is logarithmic. Points at 0 are then left out.
-    pub is_logarithmic: bool,
+    /// A point is left out if either scale has no place for it.
+    pub x_scale: AxisScale,
+    pub y_scale: AxisScale,
     pub series: Vec<Series>,
+    /// A line of text under the chart.
+    pub footnote: Option<String>,
 }
 
 impl Chart {
@@ -64,48 +67,70 @@ impl Chart {
         files::check_writable(path)
     }
 
-    pub fn save(mut self, path: &Path) -> Result<()> {
-        if self.is_logarithmic {
-            for series in &mut self.series {
-                series.points.retain(|point| point.x > 0.0);
-            }
+    pub fn save(self, path: &Path) -> Result<()> {
+        let svg = self.into_svg()?;
+        files::replace(path, |out| Ok(out.write_all(svg.as_bytes())?))
+    }
+
+    pub fn into_svg(mut self) -> Result<String> {
+        for series in &mut self.series {
+            series.points.retain(|at| self.x_scale.can_show(at.x) && self.y_scale.can_show(at.y));
         }
-        let least = self.points().map(|point| point.x).reduce(f64::min).unwrap_or(1.0);
-        let most = self.points().map(|point| point.x).reduce(f64::max).unwrap_or(1.0);
-        let svg = if self.is_logarithmic {
-            self.draw((least / LOG_X_MARGIN..most * LOG_X_MARGIN).log_scale())
-        } else {
-            let margin = if most > least { X_MARGIN * (most - least) } else { 0.5 };
-            self.draw((least - margin).max(0.0)..most + margin)
-        };
-        files::replace(path, |out| Ok(out.write_all(svg.map_err(io::Error::other)?.as_bytes())?))
+        Ok(self.draw().map_err(io::Error::other)?)
     }
 
     fn points(&self) -> impl Iterator<Item = &ChartPoint> {
         self.series.iter().flat_map(|series| &series.points)
     }
 
-    fn y_range(&self) -> Range<f64> {
-        let tops = self.points().map(|point| point.y + point.error);
-        0.0..Y_HEADROOM * tops.filter(|&top| top > 0.0).reduce(f64::max).unwrap_or(1.0)
+    fn x_axis(&self) -> ChartAxis {
+        let least = self.points().map(|point| point.x).reduce(f64::min).unwrap_or(1.0);
+        let most = self.points().map(|point| point.x).reduce(f64::max).unwrap_or(1.0);
+        if self.x_scale == AxisScale::Logarithmic {
+            return ChartAxis::logarithmic(least, most);
+        }
+        let margin = if most > least { X_MARGIN * (most - least) } else { 0.5 };
+        ChartAxis::linear((least - margin).max(0.0)..most + margin)
     }
 
-    /// The chart as SVG, with this range and scale on the x axis.
-    fn draw<X>(&self, xs: X) -> std::result::Result<String, DrawingAreaErrorKind<io::Error>>
-    where
-        X: AsRangedCoord<Value = f64, CoordDescType: ValueFormatter<f64>>,
-    {
+    fn y_axis(&self) -> ChartAxis {
+        let tops = self.points().map(|point| point.y + point.error);
+        let most = tops.filter(|&top| top > 0.0).reduce(f64::max).unwrap_or(1.0);
+        if self.y_scale == AxisScale::Linear {
+            return ChartAxis::linear(0.0..Y_HEADROOM * most);
+        }
+        // An error bar that reaches almost to 0 would take up most of the axis, so it is cut short.
+        let bottoms = self.points().map(|point| (point.y - point.error).max(point.y / 10.0));
+        ChartAxis::logarithmic(bottoms.reduce(f64::min).unwrap_or(1.0), most)
+    }
+
+    /// Only settling times have a logarithmic y axis, and they mostly rise to the right.
+    fn legend_position(&self) -> SeriesLabelPosition {
+        match self.y_scale {
+            AxisScale::Linear => SeriesLabelPosition::UpperRight,
+            AxisScale::Logarithmic => SeriesLabelPosition::UpperLeft,
+        }
+    }
+
+    fn draw(&self) -> std::result::Result<String, DrawingAreaErrorKind<io::Error>> {
         let mut svg = String::new();
         let page = SVGBackend::with_string(&mut svg, PAGE).into_drawing_area();
         page.fill(&WHITE)?;
+        let mut bottom_margin = MARGIN;
+        if let Some(footnote) = &self.footnote {
+            bottom_margin += FOOTNOTE_HEIGHT;
+            let corner = (MARGIN, PAGE.1 as i32 - FOOTNOTE_HEIGHT);
+            page.draw(&Text::new(footnote.as_str(), corner, ("sans-serif", 15)))?;
+        }
         let mut builder = ChartBuilder::on(&page);
         builder
             .caption(&self.title, ("sans-serif", 20))
-            .margin(14)
+            .margin(MARGIN)
+            .margin_bottom(bottom_margin)
             .margin_right(30)
             .x_label_area_size(46)
             .y_label_area_size(74);
-        let mut chart = builder.build_cartesian_2d(xs, self.y_range())?;
+        let mut chart = builder.build_cartesian_2d(self.x_axis(), self.y_axis())?;
         chart
             .configure_mesh()
             .max_light_lines(0)
@@ -114,8 +139,8 @@ impl Chart {
             .x_labels(8)
             .x_label_formatter(&tick_label)
             .y_label_formatter(&tick_label)
-            .x_desc(self.x_label)
-            .y_desc(self.y_label)
+            .x_desc(self.x_scale.title(self.x_label))
+            .y_desc(self.y_scale.title(self.y_label))
             .draw()?;
         for (Series { name, points }, &colour) in self.series.iter().zip(COLOURS.iter().cycle()) {
             let line = LineSeries::new(
@@ -135,7 +160,7 @@ impl Chart {
         if self.series.len() > 1 {
             let mut legend = chart.configure_series_labels();
             legend
-                .position(SeriesLabelPosition::UpperRight)
+                .position(self.legend_position())
                 .label_font(("sans-serif", 16))
                 .background_style(WHITE.mix(0.85))
                 .draw()?;
@@ -143,17 +168,5 @@ impl Chart {
         page.present()?;
         drop((chart, page));
         Ok(svg)
-    }
-}
-
-/// A number on an axis. A small one has four significant digits, so that rounding errors do not show.
-fn tick_label(value: &f64) -> String {
-    let rounded = format!("{value:.3e}").parse().unwrap_or(*value);
-    if rounded >= 1e7 {
-        format!("{rounded:e}")
-    } else if rounded >= 1000.0 {
-        format::grouped(value.round() as u64)
-    } else {
-        rounded.to_string()
     }
 }

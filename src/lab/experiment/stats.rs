@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::rc::Rc;
 
+use super::axis::AxisScale;
 use super::plot::{Chart, ChartPoint, Series};
 use super::stats_file::{PopulationRow, Resumption, StatsFile};
 use super::stats_plan::{Every, StatsPlan};
@@ -261,7 +262,9 @@ impl Stats {
             title: format!("{} on {world}{seed}", simulation.rule()),
             x_label: "generation",
             y_label,
-            is_logarithmic,
+            x_scale: if is_logarithmic { AxisScale::Logarithmic } else { AxisScale::Linear },
+            y_scale: AxisScale::Linear,
+            footnote: None,
             series: vec![Series { name: String::new(), points: points.collect() }],
         }
     }

@@ -3,31 +3,41 @@
 use std::path::Path;
 use std::{fmt, io};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::plot::{Chart, ChartPoint, Series};
 use super::sweep_csv::{RunResults, SweepRow};
 use crate::Result;
 use crate::util::files;
 
-/// The runs that differ in their seeds alone. The field names are a stable interface.
-#[derive(Clone, Debug, Serialize)]
-struct SeedGroup {
-    width: u32,
-    height: u32,
-    rule: String,
-    density: f64,
-    runs: usize,
-    final_density_mean: Option<f64>,
-    final_density_stderr: Option<f64>,
-    /// The number of runs that settled. The next two fields are given only if all did, since the
-    /// quickest alone would give too low a mean.
-    settled: usize,
-    stable_since_mean: Option<f64>,
-    stable_since_stderr: Option<f64>,
+/// The runs of a sweep that differ in their seeds alone. It serialises with the columns of
+/// `teralife sweep --summary`, which are a stable interface.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SeedGroup {
+    /// The grid's width.
+    pub width: u32,
+    /// The grid's height.
+    pub height: u32,
+    /// The rule's canonical spelling.
+    pub rule: String,
+    /// Each cell's chance to start alive.
+    pub density: f64,
+    /// The number of seeds.
+    pub runs: usize,
+    /// The mean share of the cells that are not dead at the end.
+    pub final_density_mean: Option<f64>,
+    /// The standard error of that mean, if there are several runs.
+    pub final_density_stderr: Option<f64>,
+    /// The number of runs that settled.
+    pub settled: usize,
+    /// The mean generation at which they settled. It is given only if all did, since the quickest
+    /// alone would give too low a mean.
+    pub stable_since_mean: Option<f64>,
+    /// The standard error of that mean, if there are several runs.
+    pub stable_since_stderr: Option<f64>,
     /// If some runs did not settle, a lower bound on the mean generation of the first repeat. There
     /// is none on `stable_since`, since the period of such a run may be of any length.
-    first_repeat_mean_at_least: Option<f64>,
+    pub first_repeat_mean_at_least: Option<f64>,
 }
 
 /// A group for each combination of size, rule and density. There is at least one.
@@ -83,7 +93,8 @@ impl SeedGroup {
         }
     }
 
-    fn was_waited_for(&self) -> bool {
+    /// Whether its runs were to end once they had settled.
+    pub(super) fn was_waited_for(&self) -> bool {
         self.settled > 0 || self.first_repeat_mean_at_least.is_some()
     }
 
@@ -127,44 +138,12 @@ impl SweepSummary {
         })
     }
 
-    /// The final density against the first density, or against the size if only that varies.
-    pub fn chart(&self) -> Chart {
-        let first = &self.0[0];
-        let by_size = self.0.iter().all(|group| group.density == first.density)
-            && self.0.iter().any(|group| group.width != first.width);
-        let mut series: Vec<Series> = Vec::new();
-        for group in &self.0 {
-            let SeedGroup { width, height, rule, density, .. } = group;
-            let name = if by_size {
-                format!("{rule} from density {density}")
-            } else {
-                format!("{rule} on {width}x{height}")
-            };
-            let point = ChartPoint {
-                x: if by_size { f64::from(*width) } else { *density },
-                y: group.final_density_mean.unwrap_or(0.0),
-                error: group.final_density_stderr.unwrap_or(0.0),
-            };
-            // The groups of one line are consecutive.
-            match series.last_mut() {
-                Some(line) if line.name == name => line.points.push(point),
-                _ => series.push(Series { name, points: vec![point] }),
-            }
-        }
-        for line in &mut series {
-            line.points.sort_by(|a, b| a.x.total_cmp(&b.x));
-        }
-        let title = match &series[..] {
-            [only] => format!("{}: mean and standard error of {} soups", only.name, first.runs),
-            _ => format!("Mean and standard error of {} soups", first.runs),
-        };
-        Chart {
-            title,
-            x_label: if by_size { "width" } else { "first density" },
-            y_label: "final density",
-            is_logarithmic: by_size,
-            series,
-        }
+    pub fn into_groups(self) -> Vec<SeedGroup> {
+        self.0
+    }
+
+    pub fn groups(&self) -> &[SeedGroup] {
+        &self.0
     }
 }
 

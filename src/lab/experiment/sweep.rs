@@ -28,7 +28,7 @@ use crate::{Error, Result};
 const SMALL_AREA: u64 = 1 << 22;
 const MAX_RUNS: u128 = 1_000_000;
 
-/// Every combination of some settings.
+/// A soup for every combination of some sizes, rules, densities and seeds. It needs the feature `lab`.
 pub struct Sweep {
     /// What all the runs share.
     pub(crate) common: Setup,
@@ -118,6 +118,9 @@ impl Sweep {
         }
         let lengths = [self.sizes.len(), self.rules.len(), self.densities.len(), self.seeds.len()];
         let runs: u128 = lengths.into_iter().map(|length| length as u128).product();
+        if runs == 0 {
+            refuse!("a sweep needs at least one size, one rule, one density and one seed");
+        }
         if runs > MAX_RUNS {
             return Err(Error::Limit(format!(
                 "{runs} runs are past the limit of {MAX_RUNS} in one sweep"

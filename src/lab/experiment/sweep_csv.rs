@@ -18,44 +18,67 @@ const HEADER: &str = "width,height,rule,edges,max_age,density,seed,generations,u
 /// Version 2 has this column too. Only a sweep of a rule table needs it.
 const TABLE_COLUMN: &str = "table_digest";
 
-/// A run's inputs, which are the first columns.
+/// The inputs of one run of a sweep. They are the first columns of its row in a file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct SweepSettings {
+    /// The grid's width.
     pub width: u32,
+    /// The grid's height.
     pub height: u32,
+    /// The rule's canonical spelling.
     pub rule: String,
+    /// What lies past the grid, such as `torus`.
     pub edges: String,
+    /// The most generations that a cell may live, if there is a limit.
     pub max_age: Option<u8>,
+    /// Each cell's chance to start alive.
     pub density: f64,
+    /// The soup's seed.
     pub seed: u64,
+    /// The generations to step, unless it settles sooner.
     pub generations: u64,
+    /// What has to repeat for it to end sooner, if anything: `world` or `population`.
     pub until_stable: Option<String>,
     /// A hash of what the rule does, if it is a table, since a table can change and keep its name.
     /// Its column comes after the results, and is read and written separately.
     #[serde(skip)]
-    pub table_digest: Option<String>,
+    pub(crate) table_digest: Option<String>,
 }
 
-/// A run's outputs, which are the last columns.
+/// The outputs of one run of a sweep. They are the last columns of its row in a file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct RunResults {
+    /// The generation at which it ended.
     pub generation: u64,
+    /// The cells that were not dead then.
     pub population: u64,
+    /// Their share of the grid.
     pub final_density: f64,
+    /// The period that it settled into, if it settled.
     pub period: Option<u64>,
+    /// The generation at which it settled, if it did.
     pub stable_since: Option<u64>,
+    /// The [digest](crate::Simulation::digest) of its last generation.
     pub digest: String,
+    /// The time that its stepping took.
     pub seconds: f64,
 }
 
+/// One run of a sweep.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct SweepRow {
+    /// What was run.
     pub settings: SweepSettings,
+    /// What came of it.
     pub results: RunResults,
 }
 
 impl SweepSettings {
     /// Identifies the run among those in a file.
-    pub fn key(&self) -> String {
+    pub(crate) fn key(&self) -> String {
         format!("{self:?}")
     }
 }

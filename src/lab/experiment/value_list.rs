@@ -1,9 +1,11 @@
-//! Reads the lists of values and ranges that `teralife sweep` takes.
+//! Reads the lists of values and ranges that a sweep takes.
 
 use std::collections::HashSet;
+use std::hash::Hash;
 
 use crate::Result;
 use crate::grid::Size;
+use crate::rule::{GivenRule, Rule, RuleAccess, list};
 use crate::simulation::fields::{density, from_one, whole_number};
 use crate::util::error::refuse;
 use crate::util::format;
@@ -11,20 +13,28 @@ use crate::util::format;
 /// The most values in a range.
 const MAX_VALUES: u64 = 1_000_000;
 
-/// A flag's values in order, without repeats. `expand` reads one item, which may be a range.
-pub fn parse<T: ToString>(
+/// The values of a flag or a keyword, in order. `expand` reads one item, which may be a range.
+pub fn parse<T>(
     flag: &str,
     items: &[String],
     expand: impl Fn(&str) -> Result<Vec<T>>,
 ) -> Result<Vec<T>> {
     let mut values = Vec::new();
-    let mut seen = HashSet::new();
     for item in items {
         let more = expand(item.trim())
             .or_else(|error| refuse!("{flag} {}: {error}", format::quoted(item)))?;
-        values.extend(more.into_iter().filter(|value| seen.insert(value.to_string())));
+        values.extend(more);
     }
     Ok(values)
+}
+
+/// The first of the values that have each key, in order.
+pub fn without_repeats<T, Key: Eq + Hash>(
+    values: impl IntoIterator<Item = T>,
+    key: impl Fn(&T) -> Key,
+) -> Vec<T> {
+    let mut seen = HashSet::new();
+    values.into_iter().filter(|value| seen.insert(key(value))).collect()
 }
 
 /// Reads `N`, `FIRST..LAST` or `FIRST..LAST:STEP`, where `number` reads each part. A range includes
@@ -79,4 +89,17 @@ pub fn sizes(text: &str) -> Result<Vec<Size>> {
         Some(_) => range(text, from_one, 1)?,
     };
     sides.into_iter().map(|side| Size::checked(side, side)).collect()
+}
+
+/// Reads rules with commas between. Each is a spelling, a name or a rule file's path.
+pub fn rules(text: &str) -> Result<Vec<Rule>> {
+    list::split(text).iter().map(|text| rule(text)).collect()
+}
+
+fn rule(text: &str) -> Result<Rule> {
+    let given: GivenRule = text.parse()?;
+    if given.grid().is_some() {
+        refuse!("a sweep's grids come from its sizes and edges; leave out the rule's suffix");
+    }
+    Ok(given.resolve(&RuleAccess::default().finder())?.rule)
 }
