@@ -232,7 +232,7 @@ def test_text_that_no_file_could_hold_is_refused_and_none_removes_it():
         with pytest.raises(error):
             setattr(world, field, value)
     assert world.to_rle() == World("glider").to_rle()
-    world.comments = ["one\r3o!", "two"]
+    world.comments = ["one\r3o!", "two\u20283o!"]
     assert World(world.to_rle()) == world
     world.name = world.author = world.comments = None
     assert (world.name, world.author, world.comments) == (None, None, "")

@@ -50,12 +50,14 @@ pub fn per_second(amount: f64, time: Duration) -> f64 {
     amount / time.max(Duration::from_nanos(1)).as_secs_f64()
 }
 
-/// Text from a file or a flag, with control characters and bidirectional overrides replaced.
+/// Text from a file or a flag, with control characters, line separators and bidirectional overrides
+/// replaced.
 pub fn printable(text: &str) -> String {
     let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let ends_a_line = |c| matches!(c, '\u{2028}' | '\u{2029}');
     let harmless = |c: char| match c {
         '\t' => ' ',
-        _ if c.is_control() || reorders(c) => char::REPLACEMENT_CHARACTER,
+        _ if c.is_control() || reorders(c) || ends_a_line(c) => char::REPLACEMENT_CHARACTER,
         _ => c,
     };
     text.chars().map(harmless).collect()
