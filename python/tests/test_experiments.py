@@ -125,6 +125,7 @@ def test_a_plot_says_which_means_it_cannot_show():
         (lambda: sweep(runs=10**4, density="0..1:0.001", generations=1), MemoryError, "limit"),
         (lambda: sweep(rule="Life:T8,8", generations=1), ValueError, "suffix"),
         (lambda: sweep(edges="none", generations=1), ValueError, "bounded"),
+        (lambda: sweep(engine="hashlife", generations=1), ValueError, "bounded"),
         (lambda: sweep(until_stable="cells"), ValueError, "population"),
         (lambda: sweep(generations=1, output="-"), ValueError, "must be a file"),
         (lambda: sweep(size=8, generations=1).plot("settling_time"), ValueError, "until stable"),

@@ -56,9 +56,10 @@ struct FlatRow {
 
 impl SweepRequest {
     fn sweep(&self) -> Result<Sweep> {
+        let rules = self.rules.iter().map(|text| value_list::rules(text));
         let mut sweep = Sweep::new(self.generations.unwrap_or(Stability::DEFAULT_CAP))
             .sizes(value_list::parse("size", &self.sizes, value_list::sizes)?)
-            .rules(value_list::parse("rule", &self.rules, value_list::rules)?)
+            .rules(rules.collect::<Result<Vec<_>>>()?.concat())
             .densities(value_list::parse("density", &self.densities, value_list::densities)?)
             .seeds(value_list::parse("seed", &self.seeds, value_list::seeds)?);
         sweep.until_stable = self.until_stable.as_deref().map(stability).transpose()?;

@@ -116,6 +116,9 @@ impl Sweep {
                 "a sweep compares densities, so its worlds are bounded: their edges are torus or dead"
             );
         }
+        if self.common.engine.kind.needs_the_plane() {
+            refuse!("a sweep's worlds are bounded, so its engine is auto, gpu or cpu");
+        }
         let lengths = [self.sizes.len(), self.rules.len(), self.densities.len(), self.seeds.len()];
         let runs: u128 = lengths.into_iter().map(|length| length as u128).product();
         if runs == 0 {
