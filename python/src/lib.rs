@@ -1,6 +1,7 @@
 //! `teralife._native`: the library's calls, each made without the interpreter's lock. The package
 //! in `teralife/` checks the arguments, and gives the results their Python form.
 
+mod boards;
 mod calls;
 mod integer;
 mod sweep;
@@ -43,6 +44,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<world::Settings>()?;
     module.add_class::<world::World>()?;
     module.add_function(wrap_pyfunction!(has_opened_a_gpu, module)?)?;
+    module.add_function(wrap_pyfunction!(boards::step_boards, module)?)?;
     module.add_function(wrap_pyfunction!(sweep::sweep, module)?)?;
     module.add_function(wrap_pyfunction!(sweep::sweep_plot, module)?)?;
     module.add_function(wrap_pyfunction!(search, module)?)

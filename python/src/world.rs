@@ -22,7 +22,7 @@ enum Pattern {
     Name(PathBuf),
 }
 
-fn setup(settings: Vec<(String, String)>) -> Result<Setup> {
+pub fn setup(settings: Vec<(String, String)>) -> Result<Setup> {
     let mut setup = Setup::new();
     settings.iter().try_for_each(|(name, text)| bindings::set(&mut setup, name, text))?;
     Ok(setup)

@@ -6,6 +6,7 @@
 116
 """
 
+from ._boards import step
 from ._native import __version__
 from ._results import Bounds, Picture, Settled, Table
 from ._search import search
@@ -21,5 +22,6 @@ __all__ = [
     "World",
     "__version__",
     "search",
+    "step",
     "sweep",
 ]

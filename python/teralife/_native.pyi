@@ -13,6 +13,7 @@ __all__ = [
     "__version__",
     "has_opened_a_gpu",
     "search",
+    "step_boards",
     "sweep",
     "sweep_plot",
 ]
@@ -94,6 +95,12 @@ class World:
     ) -> None: ...
 
 def has_opened_a_gpu() -> bool: ...
+def step_boards(
+    settings: list[tuple[str, str]],
+    boards: NDArray[np.uint8],
+    stepped: NDArray[np.uint8],
+    generations: int,
+) -> list[str]: ...
 def sweep(request: SweepRequest) -> str: ...
 def sweep_plot(summary: str, name: str) -> str: ...
 def search(

@@ -5,6 +5,7 @@
 //! [`Error::Interrupted`] once that is false. Or it takes an [`Interrupt`], and is run on a thread of
 //! its own. That is how Python answers Ctrl+C.
 
+mod boards;
 mod building;
 mod cells;
 mod experiments;
@@ -16,6 +17,7 @@ mod world;
 
 pub use num_bigint::BigInt;
 
+pub use boards::step_boards;
 pub use building::{NewWorld, build, build_empty, set};
 pub use cells::{Place, bounds, read, write};
 pub use experiments::{SettleJob, census, identification, stability};

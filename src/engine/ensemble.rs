@@ -59,7 +59,7 @@ pub struct EnsembleStepper {
 
 enum EnsembleHardware {
     Cpu(CpuBundleStepper),
-    Gpu(Gpu),
+    Gpu(Box<Gpu>),
 }
 
 impl EnsembleStepper {
@@ -75,7 +75,7 @@ impl EnsembleStepper {
         }
         let updates = area as f64 * worlds as f64 * generations as f64;
         let is_worth_a_gpu = updates > UPDATES_A_CORE_WORTH_A_GPU * threads::count() as f64;
-        if let Some(gpu) = selector.gpu_for_an_ensemble(is_worth_a_gpu)? {
+        if let Some(gpu) = selector.gpu_for_an_ensemble(world, is_worth_a_gpu)? {
             return Ok(Some(Self::on_gpu(world, gpu)));
         }
         let is_faster = area <= MAX_CPU_AREA || (is_in_arrays && generations <= SHORT_RUN);
@@ -87,7 +87,7 @@ impl EnsembleStepper {
     }
 
     pub fn on_gpu(world: GridSpec, gpu: Gpu) -> Self {
-        Self { world, hardware: EnsembleHardware::Gpu(gpu) }
+        Self { world, hardware: EnsembleHardware::Gpu(gpu.into()) }
     }
 
     /// What each of the worlds is.

@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 use std::mem;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use super::bundle::Bundle;
 use super::choice::{EngineChoice, EngineKind, OpenedGpus};
-use super::gpu::SHORT_PASSES;
+use super::gpu::{GpuBundles, SHORT_PASSES};
 use super::plane::{AlgorithmChoice, LazyGpu, PlaneBackend};
-use super::{Backend, Engine, WorldSpec};
+use super::{Backend, Engine, GridSpec, WorldSpec};
 use crate::gpu::{self, Gpu};
 use crate::grid::{Space, Topology};
 use crate::util::IN_A_BROWSER;
@@ -100,16 +101,30 @@ impl EngineSelector {
         Ok(self.gpu.get_or_init(keep).clone())
     }
 
-    /// The GPU that an ensemble is to be stepped on, if any. `auto` opens one only if the ensemble
-    /// `is_large`, and takes only a discrete one: an ensemble goes at the speed of its memory, and any
-    /// other GPU has the CPU's.
-    pub(super) fn gpu_for_an_ensemble(&self, is_large: bool) -> Result<Option<Gpu>> {
-        if self.choice.is_auto() && !is_large {
+    /// The GPU that an ensemble of these worlds is to be stepped on, if any.
+    ///
+    /// `auto` opens one only if the ensemble `is_large`. It takes only a discrete one, since an
+    /// ensemble goes at the speed of its memory, and any other GPU shares the CPU's.
+    pub(super) fn gpu_for_an_ensemble(
+        &self,
+        world: GridSpec,
+        is_large: bool,
+    ) -> Result<Option<Gpu>> {
+        let first_gpu = || self.gpu().map(|backend| backend?.gpu().cloned());
+        if !self.choice.is_auto() {
+            return first_gpu();
+        }
+        if !is_large {
             return Ok(None);
         }
-        let gpu = self.gpu()?.and_then(|backend| backend.gpu().cloned());
         let is_discrete = |gpu: &Gpu| gpu.info.device_type == wgpu::DeviceType::DiscreteGpu;
-        Ok(gpu.filter(|gpu| !self.choice.is_auto() || is_discrete(gpu)))
+        let Some(gpu) = first_gpu()?.filter(is_discrete) else { return Ok(None) };
+        // Only trying shows whether the driver compiles the rule.
+        if let Err(failure) = gpu::wait(GpuBundles::upload(&gpu, world, &[Bundle::new(world)])) {
+            self.add_notes(vec![note_on_failure(&failure)]);
+            return Ok(None);
+        }
+        Ok(Some(gpu))
     }
 
     pub(super) fn add_notes(&self, notes: Vec<EngineNote>) {

@@ -1,5 +1,6 @@
 //! Steps many boards in one call. A *board* is a grid's cells as an array of states.
 
+use super::regions::check_rule_has_states;
 use super::setup::Setup;
 use crate::engine::{
     Bundle, Engine, EngineSelector, Ensemble, EnsembleStepper, GridSpec, TIME_SLICE,
@@ -86,7 +87,7 @@ impl BoardsJob<'_> {
         let round_cells = area * stepper.worlds_in_a_round(self.generations);
         let bundle_cells = area * Bundle::MEMBERS;
         let pack = |boards: &[u8]| {
-            check_states(world, boards)?;
+            check_rule_has_states(world.rule, boards)?;
             let mut bundle = Bundle::new(world);
             for (member, board) in boards.chunks(area).enumerate() {
                 bundle.fill_member(member, board);
@@ -114,7 +115,7 @@ impl BoardsJob<'_> {
         boards: &[u8],
         stepped: &mut [u8],
     ) -> Result<Vec<EngineNote>> {
-        check_states(self.world, boards)?;
+        check_rule_has_states(self.world.rule, boards)?;
         let mut selected = selector.make_engine(self.world.into())?;
         let engine = &mut *selected.engine;
         let grid = self.world.size.rect();
@@ -137,12 +138,4 @@ impl BoardsJob<'_> {
         }
         Ok(())
     }
-}
-
-fn check_states(world: GridSpec, states: &[u8]) -> Result<()> {
-    let highest = states.iter().copied().max().unwrap_or(0);
-    if u16::from(highest) >= world.rule.states() {
-        refuse!("{} has no state {highest}", world.rule);
-    }
-    Ok(())
 }

@@ -78,6 +78,11 @@ pub(super) fn check_states(size: Size, states: &[u8], rule: Rule) -> Result<()> 
     if states.len() as u64 != size.area() {
         refuse!("a region of {size} has {} cells, not {}", size.area(), states.len());
     }
+    check_rule_has_states(rule, states)
+}
+
+/// Refuses an array that has a state which the rule lacks.
+pub(super) fn check_rule_has_states(rule: Rule, states: &[u8]) -> Result<()> {
     let highest = states.iter().copied().max().unwrap_or(0);
     if u16::from(highest) >= rule.states() {
         refuse!("{rule} has no state {highest}");

@@ -150,6 +150,30 @@ fn a_sweep_goes_on_from_half_a_row_and_any_row_can_be_replayed() {
 }
 
 #[test]
+fn the_runs_of_an_ensemble_end_as_each_does_alone() {
+    let folder = Folder::new();
+    for (engine, shared) in [("cpu", "--edges dead"), ("gpu", "--max-age 5"), ("auto", "")] {
+        let shared = format!("--generations 33 {shared}");
+        let rules = if engine == "gpu" { "Life,B2-a/S12" } else { "Life,345/2/4" };
+        let lists = format!("--density 0.2,0.7 --size 9,130x20 --rule {rules}");
+        // The second sweep's ensembles have gaps, where the file has rows already.
+        for seeds in ["3..30:3", "1..30"] {
+            let own = format!("--seed {seeds} --engine {engine} --output {engine}.csv");
+            folder.run(&format!("sweep {lists} {shared} {own}")).expect(0);
+        }
+        let text = folder.read(&format!("{engine}.csv"));
+        let rows = table(&text);
+        assert_eq!(rows.len(), 1 + 8 * 30);
+        for row in rows.iter().skip(1).step_by(13) {
+            let [width, height, rule, _, _, density, seed, ..] = row[..] else { panic!("{row:?}") };
+            let alone = folder.report(&format!("--size {width}x{height} --rule {rule} --density {density} --seed {seed} {shared} --engine cpu"));
+            assert_eq!(alone["digest"], row[14], "{row:?}");
+            assert_eq!(alone["population"].to_string(), row[10], "{row:?}");
+        }
+    }
+}
+
+#[test]
 fn a_version_1_sweep_is_summed_up_without_being_run_again() {
     let folder = Folder::new();
     // Its final densities are made up: 0.1, 0.2 and 0.6.

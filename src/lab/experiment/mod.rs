@@ -17,6 +17,7 @@ mod summary;
 mod sweep;
 mod sweep_builder;
 mod sweep_csv;
+mod sweep_ledger;
 mod sweep_plot;
 pub mod value_list;
 

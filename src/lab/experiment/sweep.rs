@@ -12,6 +12,7 @@ use std::sync::mpsc;
 
 use super::soup_ensemble::final_tallies;
 use super::sweep_csv::{RunResults, SweepCsv, SweepRow, SweepSettings};
+use super::sweep_ledger::{FinishedRun, SweepLedger};
 use crate::analysis::Census;
 use crate::analysis::period::Settled;
 use crate::engine::{EngineKind, EngineSelector, Ensemble, EnsembleStepper};
@@ -53,59 +54,12 @@ pub struct SweepResults {
     pub failure: Option<Error>,
 }
 
-struct FinishedRun {
-    row: SweepRow,
-    census: Option<Census>,
-    /// The generations that were stepped, which a search for a period makes more than the row's.
-    stepped: u64,
-    /// Why it was not on the GPU that was to be expected.
-    notes: Vec<String>,
-}
-
-/// Gathers the results of a sweep that is under way.
-struct SweepLedger {
-    /// The row of each run that is done, by its number.
-    rows: Vec<Option<SweepRow>>,
-    /// The sum so far for each group of seeds. It is empty if no census was asked for.
-    censuses: Vec<Census>,
-    /// The number of runs in a group.
-    seeds: usize,
-    /// `None` if there is no file, or if a row could not be written to it.
-    file: Option<SweepCsv>,
-    failure: Option<Error>,
-    /// How many runs are done.
-    done: u64,
-    updates: f64,
-    /// The notes that have been passed on, since many runs may give the same.
-    told: HashSet<String>,
-}
-
-impl SweepLedger {
-    fn record(&mut self, number: usize, run: FinishedRun, note: impl Fn(String)) {
-        let FinishedRun { row, census, stepped, notes } = run;
-        notes.into_iter().filter(|text| self.told.insert(text.clone())).for_each(&note);
-        // A run that was repeated only for its census is in the file already.
-        if self.rows[number].is_none() {
-            self.write_row(&row, note);
-        }
-        if let Some(census) = census {
-            let sum = &mut self.censuses[number / self.seeds];
-            *sum = Census::sum([std::mem::take(sum), census]);
-        }
-        let area = f64::from(row.settings.width) * f64::from(row.settings.height);
-        self.updates += area * stepped as f64;
-        self.rows[number] = Some(row);
-        self.done += 1;
-    }
-
-    fn write_row(&mut self, row: &SweepRow, note: impl Fn(String)) {
-        let Some(file) = &mut self.file else { return };
-        if let Err(error) = file.append(row) {
-            note(format!("{error}; the sweep goes on without it"));
-            self.file = None;
-            self.failure = Some(error);
-        }
-    }
+/// One value from each of a sweep's lists.
+struct Combination {
+    rule: Rule,
+    size: Size,
+    density: f64,
+    seed: u64,
 }
 
 impl Sweep {
@@ -138,9 +92,9 @@ impl Sweep {
         Ok(runs as usize)
     }
 
-    /// The settings of the run with this number. The seed varies fastest, and then the density, the
+    /// What sets the run with this number apart. The seed varies fastest, and then the density, the
     /// size and the rule.
-    fn run_at(&self, mut number: usize) -> (Setup, SweepSettings) {
+    fn combination(&self, mut number: usize) -> Combination {
         let mut pick = |count: usize| {
             let index = number % count;
             number /= count;
@@ -150,6 +104,12 @@ impl Sweep {
         let density = self.densities[pick(self.densities.len())];
         let size = self.sizes[pick(self.sizes.len())];
         let rule = self.rules[pick(self.rules.len())];
+        Combination { rule, size, density, seed }
+    }
+
+    /// The settings of the run with this number.
+    fn run_at(&self, number: usize) -> (Setup, SweepSettings) {
+        let Combination { rule, size, density, seed } = self.combination(number);
         let settings = SweepSettings {
             width: size.width(),
             height: size.height(),
@@ -169,8 +129,7 @@ impl Sweep {
 
     /// Whether a run takes one core, and not the GPU or all the cores.
     fn runs_on_one_core(&self, number: usize) -> bool {
-        let (_, settings) = self.run_at(number);
-        let is_small = u64::from(settings.width) * u64::from(settings.height) <= SMALL_AREA;
+        let is_small = self.combination(number).size.area() <= SMALL_AREA;
         let engine = &self.common.engine;
         is_small && engine.kind != EngineKind::Gpu && engine.adapters.is_empty()
     }
@@ -236,8 +195,14 @@ impl Sweep {
         let (file, earlier_rows) =
             path.map(|path| SweepCsv::open(path, has_tables)).transpose()?.unzip();
         let mut earlier_rows = earlier_rows.unwrap_or_default();
-        let key = |number| self.run_at(number).1.key();
-        let rows = (0..runs).map(|number| earlier_rows.remove(&key(number))).collect();
+        let earlier_row = |number| {
+            // Making a key takes longer than a small run does.
+            if earlier_rows.is_empty() {
+                return None;
+            }
+            earlier_rows.remove(&self.run_at(number).1.key())
+        };
+        let rows = (0..runs).map(earlier_row).collect();
         self.notes_on_changed_tables(&earlier_rows).for_each(note);
         let seeds = self.seeds.len();
         let groups_with_a_census = if self.census { runs / seeds } else { 0 };
@@ -328,8 +293,14 @@ impl Sweep {
         let size = stepper.world().size;
         let generations = self.generations;
         let soup_of = |run: &SweepSettings| Soup::new(size, Fill::Density(run.density), run.seed);
+        let (_, shared) = self.run_at(numbers[0]);
+        let settings_of = |&number: &usize| {
+            let Combination { density, seed, .. } = self.combination(number);
+            SweepSettings { density, seed, ..shared.clone() }
+        };
         for round in numbers.chunks(stepper.worlds_in_a_round(generations)) {
-            let settings = Vec::from_iter(round.iter().map(|&number| self.run_at(number).1));
+            interrupt.check()?;
+            let settings = Vec::from_iter(round.iter().map(settings_of));
             let soups: Vec<_> = settings.iter().map(soup_of).collect::<Result<_>>()?;
             let clock = Instant::now();
             let tallies =
