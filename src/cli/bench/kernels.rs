@@ -17,7 +17,7 @@ const RATE_WIDTH: usize = 8;
 
 const LEGEND: &str = "\
 In a name, d is the generations in a pass, l the invocations in a workgroup, and h the rows in a strip.
-docs/performance.md explains the rest. TERALIFE_KERNEL=NAME makes a run use that kernel.";
+docs/gpu.md explains the rest. TERALIFE_KERNEL=NAME makes a run use that kernel.";
 
 /// Times the kernels at each size, and writes a table for each as it goes.
 pub fn time_the_kernels(gpu: &Gpu, max_side: u32, out: &mut dyn Write) -> Result<Vec<KernelRow>> {
