@@ -1,5 +1,5 @@
-//! Builds patterns from parts on the unbounded plane: sends two gliders head on, at each offset, and
-//! says what is left. The collision that lasts longest is printed as RLE.
+//! Builds patterns from parts on the unbounded plane: sends two gliders together at right angles,
+//! at each offset, and says what is left. The longest collision is printed as RLE.
 //!
 //! ```sh
 //! cargo run --release --example collisions
@@ -7,16 +7,16 @@
 
 use teralife::{Clip, Edges, Fill, Result, Rule, Setup, Simulation, Stability, Turn};
 
-/// The second glider starts so many cells down and to the right of the first.
+/// The second glider starts so many cells to the right of the first.
 const DISTANCE: i64 = 12;
 
 fn collision(offset: i64) -> Result<Simulation> {
     let glider = Clip::named("glider", Rule::default())?;
-    let oncoming = glider.turned(Turn::Clockwise).turned(Turn::Clockwise);
+    let crossing = glider.turned(Turn::Clockwise);
     let mut life = Setup::new().edges(Edges::None).fill(Fill::Cells(0)).build()?;
     life.paste(&glider, 0, 0)?;
-    life.paste(&oncoming, DISTANCE + offset, DISTANCE)?;
-    life.set_name(&format!("Two gliders, head on, at offset {offset}"))?;
+    life.paste(&crossing, DISTANCE, offset)?;
+    life.set_name(&format!("Two gliders at right angles, at offset {offset}"))?;
     Ok(life)
 }
 
@@ -29,7 +29,7 @@ fn main() -> Result<()> {
             continue;
         };
         let cells = life.cells()?.len();
-        println!("offset {offset:2}: {cells} cells from generation {}", settled.generation);
+        println!("offset {offset:2}: {cells:2} cells from generation {}", settled.generation);
         lifespans.push((settled.generation, offset));
     }
     if let Some((_, offset)) = lifespans.into_iter().max() {
