@@ -10,9 +10,6 @@ from typing import SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-# As text, this names no file. A `Path` always does.
-STANDARD_OUTPUT = "-"
-
 
 def integer(name: str, value: SupportsIndex) -> int:
     """A whole number of any type, as an `int`."""

@@ -81,7 +81,7 @@ def sweep(
         "settings": _arguments.settings(
             {"edges": edges, "max_age": max_age, "engine": engine, "adapter": adapter}
         ),
-        "output": None if output is None else _csv_path(output),
+        "output": None if output is None else str(_arguments.output_path(output)),
     }
     with _process.opening_adapters():
         answer = json.loads(_native.sweep(request))
@@ -124,9 +124,3 @@ def _seeds(seed: object, runs: SupportsIndex | None) -> list[str]:
     if runs is not None:
         raise ValueError("give seeds or a number of runs, not both")
     return _texts("seed", seed)
-
-
-def _csv_path(output: str | os.PathLike[str]) -> str:
-    if output == _arguments.STANDARD_OUTPUT:
-        raise ValueError("a sweep reads its rows back, so its output must be a file, not '-'")
-    return str(_arguments.output_path(output))

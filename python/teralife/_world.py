@@ -119,12 +119,8 @@ class World(WorldSlicing, WorldParts, WorldExperiments):
         Only `.tlife` holds everything. A warning says what another format has left out. Such
         a format is refused if it would replace the file that the world came from.
 
-        The text `"-"` means standard output, as on the command line, and gets RLE. A file of that
-        name is `"./-"`.
+        Every path is a file's, even `"-"`. For the text itself, use `to_rle`.
         """
-        if path == _arguments.STANDARD_OUTPUT:
-            sys.stdout.write(self.to_rle())
-            return
         output = _arguments.output_path(path)
         if output.suffix.lower() == ".png":
             self._world.check_picture(output)

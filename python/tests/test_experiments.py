@@ -127,7 +127,6 @@ def test_a_plot_says_which_means_it_cannot_show():
         (lambda: sweep(edges="none", generations=1), ValueError, "bounded"),
         (lambda: sweep(engine="hashlife", generations=1), ValueError, "bounded"),
         (lambda: sweep(until_stable="cells"), ValueError, "population"),
-        (lambda: sweep(generations=1, output="-"), ValueError, "must be a file"),
         (lambda: sweep(size=8, generations=1).plot("settling_time"), ValueError, "until stable"),
         (lambda: sweep(size=8, generations=1).plot("age"), ValueError, "settling_time"),
         (lambda: World("block").settle(-1), ValueError, "0 or more"),

@@ -140,13 +140,12 @@ def test_rle_warns_that_it_holds_no_ages():
         World("block", max_age=3).to_rle()
 
 
-def test_a_dash_is_standard_output_and_a_path_is_a_file(tmp_path, monkeypatch, capsys):
+def test_a_dash_is_the_name_of_a_file(tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
-    World("glider").save("-")
-    assert capsys.readouterr().out.endswith("bo$2bo$3o!\n") and not list(tmp_path.iterdir())
-    for name, path in [("block", "./-"), ("blinker", Path("-"))]:
+    for name, path in [("glider", "-"), ("blinker", Path("-"))]:
         World(name).save(path)
         assert World.load("-") == World(name)
+    assert capfd.readouterr().out == ""
 
 
 @pytest.mark.parametrize(

@@ -125,10 +125,13 @@ fn three_at_once() {
     let mut sim = wait(BallSim::start(&testing::gpu(), physics, &balls)).unwrap();
     for _ in 0..10 {
         sim.step().unwrap();
-        assert_eq!(kinetic_energy(&sim.balls().unwrap()), kinetic_energy(&balls));
+        let share_of_energy = kinetic_energy(&sim.balls().unwrap()) / kinetic_energy(&balls);
+        assert!((share_of_energy - 1.0).abs() < 1e-6, "{share_of_energy}");
     }
-    let velocities: Vec<_> = sim.balls().unwrap().iter().map(|ball| ball.velocity).collect();
-    assert_eq!((velocities, sim.collisions), (vec![[-1.0, 0.0], [0.0, 0.0], [1.0, 0.0]], 3));
+    // A GPU's division may be off in its last bits.
+    let thousandths = |ball: &Ball| ball.velocity.map(|part| (1000.0 * part).round() as i32);
+    let velocities: Vec<_> = sim.balls().unwrap().iter().map(thousandths).collect();
+    assert_eq!((velocities, sim.collisions), (vec![[-1000, 0], [0, 0], [1000, 0]], 3));
 }
 
 #[test]

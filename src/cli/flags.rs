@@ -136,22 +136,12 @@ pub fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
 }
 
 fn engine() -> impl TypedValueParser<Value = EngineKind> {
-    one_of([
-        (EngineKind::Auto, "auto", None),
-        (EngineKind::Gpu, "gpu", None),
-        (EngineKind::Cpu, "cpu", None),
-        (EngineKind::Sparse, "sparse", None),
-        (EngineKind::Hashlife, "hashlife", None),
-        (EngineKind::Stream, "stream", None),
-    ])
+    one_of(EngineKind::ALL.map(|kind| (kind, kind.name(), None)))
 }
 
 pub fn grid_engine() -> impl TypedValueParser<Value = EngineKind> {
-    one_of([
-        (EngineKind::Auto, "auto", None),
-        (EngineKind::Gpu, "gpu", None),
-        (EngineKind::Cpu, "cpu", None),
-    ])
+    let kinds = [EngineKind::Auto, EngineKind::Gpu, EngineKind::Cpu];
+    one_of(kinds.map(|kind| (kind, kind.name(), None)))
 }
 
 pub fn stability() -> impl TypedValueParser<Value = Stability> {

@@ -37,15 +37,17 @@ pub enum EngineKind {
 }
 
 impl EngineKind {
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Auto, Self::Gpu, Self::Cpu, Self::Sparse, Self::Hashlife, Self::Stream];
+
     /// The kind that has this name on the command line.
     #[cfg(any(feature = "bindings", feature = "site"))]
     pub(crate) fn named(name: &str) -> Option<Self> {
-        let kinds = [Self::Auto, Self::Gpu, Self::Cpu, Self::Sparse, Self::Hashlife, Self::Stream];
-        kinds.into_iter().find(|kind| kind.name() == name)
+        Self::ALL.into_iter().find(|kind| kind.name() == name)
     }
 
     /// Its name on the command line.
-    fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Auto => "auto",
             Self::Gpu => "gpu",

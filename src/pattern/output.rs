@@ -79,6 +79,11 @@ impl Output {
         Ok(output)
     }
 
+    /// A file, even if its name is `-`.
+    pub fn file(path: &Path) -> Result<Self> {
+        Self::new(if path.as_os_str() == "-" { Path::new("./-") } else { path })
+    }
+
     pub fn is_standard_output(&self) -> bool {
         self.path.as_os_str() == "-"
     }
@@ -96,5 +101,17 @@ impl Output {
             return fill(&mut io::BufWriter::new(io::stdout().lock()));
         }
         files::replace(&self.path, fill)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dash_is_standard_output_unless_a_file_is_asked_for() {
+        assert!(Output::new(Path::new("-")).unwrap().is_standard_output());
+        let file = Output::file(Path::new("-")).unwrap();
+        assert!(!file.is_standard_output() && file.path.ends_with("-"));
     }
 }

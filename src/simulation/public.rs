@@ -225,10 +225,9 @@ impl Simulation {
     /// Returns a note on what that format does not hold, if anything. A format that leaves something
     /// out is refused if it would replace the file that the world came from.
     ///
-    /// The name `-` means standard output, as on the command line, and gets RLE. A file of that name is
-    /// `./-`.
+    /// Every path is a file's, even `-`. For the text itself, use [`Simulation::to_rle`].
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result<Option<String>> {
-        Output::new(path.as_ref())
+        Output::file(path.as_ref())
             .and_then(|output| self.save_to(&output))
             .map_err(Error::into_public)
     }

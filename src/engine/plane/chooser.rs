@@ -349,6 +349,7 @@ mod tests {
         generations: 1e4,
         area: 1e6,
         tiles: 1e3,
+        cores: 2,
         is_gpu_open: false,
         needs_lookups: false,
     };

@@ -6,7 +6,6 @@
 use std::time::Duration;
 
 use super::algorithm::Algorithm;
-use crate::util::threads;
 
 /// What a trial of sparse costs for each tile.
 pub const SPARSE_TRIAL_PER_TILE: Duration = Duration::from_micros(4);
@@ -37,6 +36,8 @@ pub struct WorkAhead {
     pub area: f64,
     /// About how many different tiles of 32x32 cells the pattern has.
     pub tiles: f64,
+    /// The cores that the cpu engine would have.
+    pub cores: usize,
     pub is_gpu_open: bool,
     /// Whether the rule is stepped by lookups, and not by a circuit.
     pub needs_lookups: bool,
@@ -47,7 +48,7 @@ impl WorkAhead {
     pub fn cpu_rate(self) -> f64 {
         let updates =
             if self.needs_lookups { CPU_LOOKUPS_PER_SECOND } else { CPU_UPDATES_PER_SECOND };
-        updates * threads::count() as f64 / self.area.max(1.0)
+        updates * self.cores as f64 / self.area.max(1.0)
     }
 
     /// The seconds that a trial of an algorithm would take.

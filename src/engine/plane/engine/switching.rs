@@ -14,6 +14,7 @@ use crate::engine::{Backend, CellReader, SlabBackend, WorldSpec};
 use crate::grid::quadtree::LEAF_SIDE;
 use crate::rule::Method;
 use crate::util::remedy::Remedy;
+use crate::util::threads;
 use crate::util::{format, memory};
 use crate::{Count, Error, Result};
 
@@ -87,7 +88,14 @@ impl PlaneEngine {
         let is_gpu_open =
             matches!(&self.algorithm, AlgorithmChoice::Auto(Some(gpu)) if gpu.opened().is_some());
         let needs_lookups = matches!(self.world.rule.method(), Method::Lookup(_));
-        Ok(WorkAhead { generations: generations.to_f64(), area, tiles, is_gpu_open, needs_lookups })
+        Ok(WorkAhead {
+            generations: generations.to_f64(),
+            area,
+            tiles,
+            cores: threads::count(),
+            is_gpu_open,
+            needs_lookups,
+        })
     }
 
     fn use_algorithm(&mut self, algorithm: Algorithm) -> Result<()> {
