@@ -5,7 +5,10 @@ use std::collections::{BTreeSet, HashSet};
 use super::compass::CENTRE;
 use super::truth_table::TruthTable;
 use super::value::{Notation, Rule};
+use crate::Result;
 use crate::grid::Point;
+use crate::util::error::refuse;
+use crate::util::format;
 
 /// What the rules of a family can tell configurations apart by. Each family contains those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -101,6 +104,43 @@ impl Rule {
         [least, greatest]
     }
 
+    /// The rules that have all of this rule's conditions, and none that `greatest` lacks. The
+    /// conditions are those of the smallest family that has both. More than `most` rules are refused.
+    pub(crate) fn rules_up_to(self, greatest: Self, most: usize) -> Result<Vec<Self>> {
+        if let Some(end) = [self, greatest].iter().find(|end| !end.has_truth_table()) {
+            refuse!("{end} is no list of births and survivals of the nearest neighbours");
+        }
+        if (self.neighbourhood, self.states()) != (greatest.neighbourhood, greatest.states()) {
+            refuse!("{self} and {greatest} differ in their neighbourhoods or their states");
+        }
+        let rows = 0..TruthTable::ROWS;
+        if rows.clone().any(|row| self.lives(row) && !greatest.lives(row)) {
+            refuse!("{self} has a birth or a survival that {greatest} lacks");
+        }
+        // On hexagons, only a rule that was written with letters can tell them apart.
+        let model = if self.has_letters() { self } else { greatest };
+        let family = self.family().max(greatest.family());
+        let conditions = Vec::from_iter(rows.clone().map(|row| model.condition(family, row)));
+        let differing = rows.filter(|&row| self.lives(row) != greatest.lives(row));
+        let optional = BTreeSet::from_iter(differing.map(|row| conditions[row]));
+        if optional.len() > most.ilog2() as usize {
+            refuse!(
+                "there are 2^{} rules from {self} to {greatest}, and the limit is {}",
+                optional.len(),
+                format::grouped(most as u64)
+            );
+        }
+        // Each optional condition doubles the list.
+        let mut rules = vec![model.with_table(|row| self.lives(row))];
+        for condition in optional {
+            let with_it = |rule: &Self| {
+                rule.with_table(|row| rule.lives(row) || conditions[row] == condition)
+            };
+            rules.extend(Vec::from_iter(rules.iter().map(with_it)));
+        }
+        Ok(rules)
+    }
+
     /// The rules that differ from this rule in one condition of a family, other than birth on zero.
     pub(crate) fn neighbouring_rules(self, family: Family) -> Vec<Self> {
         let mut conditions: BTreeSet<_> =
@@ -145,6 +185,19 @@ mod tests {
                 Family::Configurations
             ]
         );
+    }
+
+    #[test]
+    fn the_rules_between_two_have_any_of_the_conditions_in_which_those_differ() {
+        let between = |least: &str, greatest: &str| {
+            let rules = least.parse::<Rule>().unwrap().rules_up_to(greatest.parse().unwrap(), 4);
+            Vec::from_iter(rules.unwrap().iter().map(Rule::to_string))
+        };
+        assert_eq!(between("B3/S23", "B36/S238"), ["B3/S23", "B36/S23", "B3/S238", "B36/S238"]);
+        assert_eq!(between("B3/S2-in3", "Life"), ["B3/S2-in3", "B3/S2-n3", "B3/S2-i3", "B3/S23"]);
+        assert_eq!(between("34/2/4", "345/2/4"), ["34/2/4", "345/2/4"]);
+        assert_eq!(between("B2/S3H", "B2/S34H"), ["B2/S3H", "B2/S34H"]);
+        assert_eq!(between("Life", "Life"), ["B3/S23"]);
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::file::source::RuleSource;
 use super::unsupported;
 
 /// The rules in a list, as they are written there.
@@ -19,6 +20,14 @@ pub fn split(list: &str) -> Vec<String> {
         rest = later;
     }
     rules
+}
+
+/// The two rules of an item such as `B3/S23..B36/S238`, which stands for every rule from one to the
+/// other. `None` for any other item: a range rule and a file's path may have two dots too.
+pub fn ends_of_span(item: &str) -> Option<[&str; 2]> {
+    let is_one_rule = item.contains(',') || RuleSource::has_extension(item);
+    let (least, greatest) = item.split_once("..").filter(|_| !is_one_rule)?;
+    Some([least.trim(), greatest.trim()])
 }
 
 /// How many of the pieces between commas the first rule takes.
@@ -83,6 +92,14 @@ fn is_number(text: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn two_dots_make_a_span_only_between_two_rules() {
+        assert_eq!(super::ends_of_span("Life .. B36/S238"), Some(["Life", "B36/S238"]));
+        for item in ["B3/S23", "R5,C0,M1,S34..58,B34..45,NM", "../Mine.rule"] {
+            assert_eq!(super::ends_of_span(item), None);
+        }
+    }
+
     #[test]
     fn any_two_rules_are_told_apart() {
         let rules = [
