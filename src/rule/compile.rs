@@ -1,7 +1,7 @@
 //! Compiles a rule to a circuit: the logic of its truth table, and then the counter that holds a
 //! cell's age or its dying state.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
 use super::circuit::{Builder, Circuit, Node, View, Wire};
@@ -17,9 +17,28 @@ const MAX_ATTEMPTS: u64 = 64;
 /// search's time grows at least as fast as that square.
 const SEARCH_EFFORT: u64 = 100_000;
 
+thread_local! {
+    /// Whether this thread is within [`with_hasty_circuits`].
+    static IS_HASTY: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Does some work that steps a rule for less time than finding its smallest circuit would take, which
+/// is a tenth of a second for a rule with letters. A truth table that this thread compiles meanwhile
+/// gets the first circuit that is found. That changes how fast cells are stepped, and nothing else.
+pub fn with_hasty_circuits<T>(work: impl FnOnce() -> T) -> T {
+    let was_hasty = IS_HASTY.replace(true);
+    let result = work();
+    IS_HASTY.set(was_hasty);
+    result
+}
+
 impl Rule {
-    /// A small circuit for the rule. The same rule always gives the same circuit.
+    /// A small circuit for the rule. The same rule always gives the same circuit, except within
+    /// [`with_hasty_circuits`].
     pub(crate) fn circuit(&self) -> Circuit {
+        if IS_HASTY.get() && self.has_truth_table() {
+            return self.hasty_circuit();
+        }
         // One world often gets several engines: a checker, or a new one after a reset.
         thread_local!(static LAST: RefCell<Option<(Rule, Circuit)>> = const { RefCell::new(None) });
         let circuit = match LAST.take() {
@@ -74,6 +93,16 @@ impl Rule {
             Some(later) if later.gates() < first.gates() => later,
             _ => first,
         }
+    }
+
+    fn hasty_circuit(&self) -> Circuit {
+        if let Some(by_total) = self.by_total() {
+            return self.attempt_from_table(Some(&by_total), 0);
+        }
+        let builder = Builder::default();
+        let goal = Goal { on: self.table, off: !self.table };
+        let lives = table_logic::hastily_from_cells(&builder, goal, self.neighbourhood);
+        builder.finish(View::Cells, &self.next_layers(&builder, lives))
     }
 
     fn attempt_from_table(&self, by_total: Option<&ByTotal>, seed: u64) -> Circuit {

@@ -57,6 +57,7 @@ mod value;
 
 pub use access::RuleAccess;
 pub use budget::RuleBudget;
+pub use compile::with_hasty_circuits;
 pub use extension::RuleHold;
 pub use family::Family;
 pub use file::legend::Legend;

@@ -89,6 +89,8 @@ pub struct CircuitSearch<'a> {
     random: fastrand::Rng,
     /// The most by which chance may raise a splitter's score, as a share of it.
     noise: f64,
+    /// Whether it looks for a signal two gates away, which takes most of its time.
+    tries_two_gates: bool,
 }
 
 impl<'a> CircuitSearch<'a> {
@@ -96,7 +98,13 @@ impl<'a> CircuitSearch<'a> {
     pub fn new(given: impl IntoIterator<Item = Signal<'a>>, seed: u64) -> Self {
         let mut random = fastrand::Rng::with_seed(seed);
         let noise = MAX_NOISE * random.f64().powi(2);
-        Self { known: given.into_iter().flat_map(|s| [s, !s]).collect(), random, noise }
+        let known = given.into_iter().flat_map(|s| [s, !s]).collect();
+        Self { known, random, noise, tries_two_gates: true }
+    }
+
+    /// Makes the search far quicker, and its circuit somewhat larger.
+    pub fn hasty(self) -> Self {
+        Self { noise: 0.0, tries_two_gates: false, ..self }
     }
 
     /// A signal that meets the goal.
@@ -104,7 +112,10 @@ impl<'a> CircuitSearch<'a> {
         if let Some(signal) = self.existing(goal) {
             return signal;
         }
-        let nearby = self.one_gate(goal).or_else(|| self.two_gates(goal));
+        let mut nearby = self.one_gate(goal);
+        if nearby.is_none() && self.tries_two_gates {
+            nearby = self.two_gates(goal);
+        }
         let signal = nearby.unwrap_or_else(|| self.split(goal));
         self.remember(signal)
     }

@@ -29,15 +29,28 @@ pub fn by_total(table: TruthTable) -> Option<ByTotal> {
 }
 
 /// Searches from the nine cells. A row of the goal is a configuration.
-///
-/// Counts of neighbours help some rules and hinder others, so the seed's two lowest bits choose
-/// which counts the search is also given.
 pub fn from_cells(
     builder: &Builder,
     goal: Goal,
     neighbourhood: Neighbourhood,
     seed: u64,
 ) -> Wire<'_> {
+    search_from_cells(builder, neighbourhood, seed).solve(goal).wire
+}
+
+/// Makes one [hasty](CircuitSearch::hasty) search from the nine cells, and all the counts of them.
+pub fn hastily_from_cells(builder: &Builder, goal: Goal, neighbourhood: Neighbourhood) -> Wire<'_> {
+    const WITH_ALL_COUNTS: u64 = 0b11;
+    search_from_cells(builder, neighbourhood, WITH_ALL_COUNTS).hasty().solve(goal).wire
+}
+
+/// Counts of neighbours help some rules and hinder others, so the seed's two lowest bits choose
+/// which counts the search is given beside the cells.
+fn search_from_cells(
+    builder: &Builder,
+    neighbourhood: Neighbourhood,
+    seed: u64,
+) -> CircuitSearch<'_> {
     use compass::{E, N, NE, NW, S, SE, SW, W};
     let cell = |at: usize| input(builder, Node::Line { line: at / 3, part: at % 3 }, bit_of(at));
     let cells = |mask: usize| Vec::from_iter((0..9).filter(|&at| mask & bit_of(at) != 0).map(cell));
@@ -54,7 +67,7 @@ pub fn from_cells(
         given.extend(count_of_sides);
         given.extend(count_of_corners);
     }
-    CircuitSearch::new(given, seed).solve(goal).wire
+    CircuitSearch::new(given, seed)
 }
 
 /// In a search from sums, a row has two bits for the sum of each line, and then this one for the
