@@ -39,7 +39,10 @@ impl Clusters {
                 let is_within_reach =
                     |&other: &usize| cells[other].key <= last - rows_up * ROW + reach;
                 for other in (*cursor..).take_while(is_within_reach) {
-                    sets.join(run.start, other);
+                    // The rest of a run above is in the same set as its first cell.
+                    if other == *cursor || cells[other].key - cells[other - 1].key > reach {
+                        sets.join(run.start, other);
+                    }
                 }
             }
         }

@@ -8,6 +8,7 @@
 //! | Is it a still life, an oscillator or a spaceship? | [`identify()`], which gives a [`Cycle`] |
 //! | Which objects is it made of? | the `splitter`, and for a whole world a [`Census`] |
 //! | What does a soup leave? | a [`SettleRunner`], and [`Growth`] if the soup grows for ever |
+//! | Which ships have left a soup that does not settle? | the [`SettleRunner`] again, with `escape` |
 //! | What does any pattern become? | its [`Fate`], which uses `recurrence` for guns and puffers |
 
 mod census;
@@ -16,6 +17,7 @@ mod clusters;
 mod configurations;
 mod cycle;
 mod disjoint_sets;
+mod escape;
 mod fate;
 mod growth;
 mod growth_code;

@@ -9,9 +9,10 @@
 //! - when a search, which is made more rarely, finds a longer period in the populations. If it
 //!   finds none, the populations are searched for linear growth.
 
+use super::escape::leaving_ships;
 use super::growth::Growth;
 use super::lifespan::Lifespan;
-use super::object::{Object, ships_escape};
+use super::object::{Object, cells_of, ships_escape};
 use super::population_log::{LinearTrend, PopulationLog};
 use super::sparse_pattern::SparsePattern;
 use super::splitter::{SplitEffort, Splitter};
@@ -27,6 +28,9 @@ const SEARCH_SPACING: usize = 8;
 const LEAST_PASSES_BETWEEN_SEARCHES: usize = 32;
 /// A run is given up when the small plane has so many tiles, which bounds its memory.
 const MAX_TILES: usize = 1 << 17;
+/// A ship has escaped if it is leaving both before and after so many passes. That rules out a spark
+/// that has a ship's shape for a moment, and a ship that is about to be overtaken.
+const ESCAPE_PASSES: u64 = 4;
 
 /// When a pattern is given up. None of it depends on the clock, so a run always ends in the same
 /// way.
@@ -149,6 +153,24 @@ impl SettleRunner {
     /// taken yet.
     pub fn growth(&mut self, start: &SparsePattern, trend: LinearTrend) -> Option<Growth> {
         Growth::of(&start.with_cells_of(&self.plane), trend, &mut self.splitter)
+    }
+
+    /// The ships that have left the last pattern, whose run ended before it settled. This steps the
+    /// pattern a little further, and the ships are where they are then. It cannot be resumed.
+    pub fn escaped_ships(&mut self, start: &SparsePattern) -> Vec<Object> {
+        let earlier = leaving_ships(&start.with_cells_of(&self.plane), &mut self.splitter);
+        if earlier.is_empty() {
+            return earlier;
+        }
+        for _ in 0..ESCAPE_PASSES {
+            self.plane.pass();
+            self.populations.record(self.plane.population());
+        }
+        let mut ships = leaving_ships(&start.with_cells_of(&self.plane), &mut self.splitter);
+        let earlier_cells = cells_of(&earlier, start);
+        let generations = (ESCAPE_PASSES * SmallPlane::PASS) as i64;
+        ships.retain(|ship| earlier_cells.contains(&ship.phase(-generations)));
+        ships
     }
 
     /// When the last pattern became the objects that it settled into.

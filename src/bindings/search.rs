@@ -3,7 +3,10 @@
 use std::path::Path;
 
 use crate::engine::TIME_SLICE;
-use crate::lab::search::{Findings, SearchReport, Searcher, SoupSearch};
+use crate::lab::search::{
+    RuleSearch, ScanGoal, SearchEffort, SearchReport, SearchSettings, Searcher, SoupScan,
+};
+use crate::pattern::Symmetry;
 use crate::util::time::Instant;
 use crate::util::{files, threads};
 use crate::{Error, Result};
@@ -35,20 +38,22 @@ pub struct SearchAnswer {
 /// Runs a search on all cores.
 pub fn search(request: SearchRequest, goes_on: &dyn Fn() -> bool) -> Result<SearchAnswer> {
     let SearchRequest { rule, symmetry, root, soups, keep_going, page } = request;
-    let search = SoupSearch::new(rule.parse()?, symmetry.parse()?, root)?;
+    let kind = symmetry.parse::<Symmetry>()?.into();
+    let settings = SearchSettings::new(kind, SearchEffort::Full, root)?;
+    let mut scan = SoupScan::new(&[rule.parse()?], &settings, ScanGoal { soups, keep_going })?;
     if let Some(path) = page {
         files::check_writable(path)?;
     }
-    let mut searcher = Searcher::new(search, threads::count());
-    let mut findings = Findings::default();
-    while findings.soups < soups && (keep_going || !findings.ends_as_explosive()) {
+    let mut searcher = Searcher::new(threads::count());
+    while !scan.is_done() {
         if !goes_on() {
             return Err(Error::Interrupted("the search was interrupted".into()));
         }
         let began = Instant::now();
-        findings.add(&searcher.run(&findings.next_batch(soups), || began.elapsed() > TIME_SLICE));
+        scan.advance(&mut searcher, || began.elapsed() > TIME_SLICE);
     }
-    let report = SearchReport::new(&searcher.search, &findings)?;
+    let RuleSearch { search, findings } = &scan.searches()[0];
+    let report = SearchReport::new(search, findings)?;
     let failure = page.and_then(|path| report.save_page(path).err());
     let json = serde_json::to_string(&report).map_err(std::io::Error::from)?;
     Ok(SearchAnswer { json, page_failure: failure.map(|error| error.into_public().to_string()) })

@@ -43,6 +43,11 @@ impl Progress {
         self.0.reset_eta();
     }
 
+    /// Changes the number of things that there are in all.
+    pub fn set_total(&self, count: u64) {
+        self.0.set_length(count);
+    }
+
     /// Hides the bar while something else is written.
     pub fn suspend(&self, write: impl FnOnce()) {
         self.0.suspend(write);

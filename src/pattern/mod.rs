@@ -52,5 +52,5 @@ pub use metadata::Metadata;
 pub use output::{FileFormat, Output};
 pub use picture::Mark;
 pub use reader::Pattern;
-pub use soup::Symmetry;
+pub use soup::{SoupKind, Symmetry};
 pub use source::Source;

@@ -123,7 +123,7 @@ fn a_checkpoint_of_version_1_is_kept_and_its_soups_are_counted_again() {
     assert_eq!(ended.json(), search(&folder, "--soups 40 --seed k_v1"));
     assert!(ended.err.contains("20 soups of seed k_v1 another way"), "{}", ended.err);
     assert_eq!(folder.read("c.old.json"), old);
-    assert!(folder.read("c.json").starts_with(r#"{"teralife_search":2,"#));
+    assert!(folder.read("c.json").starts_with(r#"{"teralife_search":3,"#));
 }
 
 #[test]
@@ -134,6 +134,18 @@ fn a_checkpoint_of_version_2_goes_on() {
     let ended = folder.run(&format!("search --json {flags} --checkpoint c.json")).expect(0);
     assert!(ended.err.contains("going on from 10 soups"), "{}", ended.err);
     assert_eq!(ended.json(), search(&folder, &format!("{flags} --seed k_demo")));
+}
+
+#[test]
+fn a_checkpoint_of_version_2_that_lacks_its_escaped_ships_is_kept_and_counted_again() {
+    let folder = Folder::new();
+    let old = include_str!("../fixtures/search-v2-exploded.json");
+    folder.write("c.json", old);
+    let flags = "--rule Seeds --soups 10";
+    let found = search(&folder, &format!("{flags} --checkpoint c.json"));
+    assert_eq!(found, search(&folder, &format!("{flags} --seed k_v2")));
+    assert_ne!(found["escaped"], json!([]));
+    assert_eq!(folder.read("c.old.json"), old);
 }
 
 /// The code is Catagolue's.

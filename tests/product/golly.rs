@@ -5,14 +5,14 @@ use std::process::Command;
 use crate::support::{ENGINES, Ended, Folder};
 
 /// Has bgolly step `from` into `to`.
-fn bgolly(folder: &Folder, algorithm: &str, generations: u64, from: &str, to: &str) {
+pub fn bgolly(folder: &Folder, algorithm: &str, generations: u64, from: &str, to: &str) {
     let mut command = Command::new("bgolly");
     command.args(["-q", "-q", "-a", algorithm, "-m", &generations.to_string(), "-o", to, from]);
     Ended::of(command.current_dir(folder.path(""))).expect(0);
 }
 
 /// The size and cells of an RLE file. bgolly's have no position.
-fn shape(rle: &str) -> String {
+pub fn shape(rle: &str) -> String {
     let mut lines = rle.lines().filter(|line| !line.starts_with('#'));
     let size = lines.next().unwrap().split(", rule").next().unwrap().to_owned();
     size + &lines.collect::<String>()

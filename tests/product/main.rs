@@ -31,6 +31,7 @@ mod rule_names;
 mod rules;
 mod run;
 mod saved;
+mod scans;
 #[cfg(target_os = "linux")]
 mod serve;
 #[cfg(target_os = "linux")]

@@ -127,12 +127,17 @@ fn a_rank_that_dies_ends_the_job_and_its_checkpoint_goes_on_with_other_ranks() {
 
 #[test]
 fn a_search_finds_the_same_on_any_number_of_ranks() {
-    let (folder, flags) = (Folder::new(), "--soups 1001 --seed a --json");
-    let alone = folder.run(&format!("search {flags}")).expect(0).json();
-    for ranks in [1, 3] {
-        assert_eq!(
-            Ended::of(&mut command_on_ranks(&folder, ranks, "search", flags)).expect(0).json(),
-            alone
-        );
+    let folder = Folder::new();
+    for flags in [
+        "--soups 1001 --seed a --json",
+        "--rule B3/S23..B37/S0238,Seeds --soups 130 --soup-size 6 --effort quick --seed a --json",
+    ] {
+        let alone = folder.run(&format!("search {flags}")).expect(0).json();
+        for ranks in [1, 3] {
+            assert_eq!(
+                Ended::of(&mut command_on_ranks(&folder, ranks, "search", flags)).expect(0).json(),
+                alone
+            );
+        }
     }
 }

@@ -18,6 +18,15 @@ use crate::engine::plane::SmallPlane;
 /// many passes.
 const PASSES_BETWEEN_MEASUREMENTS: u64 = 8;
 
+/// [`period_in_passes`] gives up on a pattern that passes any of these.
+#[derive(Clone, Copy)]
+pub struct PeriodLimits {
+    pub passes: u64,
+    /// The longer side of its bounds.
+    pub side: i64,
+    pub population: u64,
+}
+
 /// The velocity of `first`, if `later`, which is `period` generations on, has the same shape.
 fn compare(first: &SparsePattern, later: &SparsePattern, period: u64) -> Option<Velocity> {
     later.travel_from(first).map(|travel| Velocity { period, travel })
@@ -37,16 +46,14 @@ pub fn test_period(first: &SparsePattern, period: u64) -> Option<Velocity> {
 /// The least whole number of `plane`'s passes that is a period of a pattern. This is much quicker
 /// than [`least_period`], above all for a pattern that has no period.
 ///
-/// It gives up after `most_passes`, or when the pattern has spread over more than `longest_side`
-/// cells.
+/// If there is a period, `plane` is left with the pattern as it is one period on.
 pub fn period_in_passes(
     first: &SparsePattern,
     plane: &mut SmallPlane,
-    most_passes: u64,
-    longest_side: i64,
+    limits: PeriodLimits,
 ) -> Option<u64> {
     first.load_into(plane);
-    for passes in 1..=most_passes {
+    for passes in 1..=limits.passes {
         plane.pass();
         // The population costs nothing to read, and rules out most passes.
         if plane.population() == first.population() as u64 {
@@ -56,8 +63,8 @@ pub fn period_in_passes(
             }
         }
         let has_spread =
-            passes % PASSES_BETWEEN_MEASUREMENTS == 0 && plane.least_span() > longest_side;
-        if plane.is_at_rest() || has_spread {
+            passes % PASSES_BETWEEN_MEASUREMENTS == 0 && plane.least_span() > limits.side;
+        if plane.is_at_rest() || has_spread || plane.population() > limits.population {
             return None;
         }
     }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::groups::{GroupObjects, MAX_SIDE, is_small_enough};
 use crate::analysis::cycle::Cycle;
 use crate::analysis::object::{Object, ObjectShape};
-use crate::analysis::period::shape::period_in_passes;
+use crate::analysis::period::shape::{PeriodLimits, period_in_passes};
 use crate::analysis::separate::separate;
 use crate::analysis::sparse_cell::SparseCell;
 use crate::analysis::sparse_pattern::SparsePattern;
@@ -108,7 +108,8 @@ impl ShapeMemo {
     }
 
     fn step_alone(&mut self, group: SparsePattern, most_passes: u64) -> GroupTrial {
-        match period_in_passes(&group, &mut self.plane, most_passes, MAX_SIDE) {
+        let limits = PeriodLimits { passes: most_passes, side: MAX_SIDE, population: u64::MAX };
+        match period_in_passes(&group, &mut self.plane, limits) {
             Some(passes) => {
                 GroupTrial { passes, objects: self.objects_of(group, passes * SmallPlane::PASS) }
             }

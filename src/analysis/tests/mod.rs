@@ -1,5 +1,6 @@
 //! Objects, censuses and fates, against published figures and the reference stepper.
 
+mod escape;
 mod growing;
 mod separation;
 
@@ -12,7 +13,7 @@ use crate::engine::plane::{LeafStepper, SmallPlane};
 use crate::engine::reference::Reference;
 use crate::engine::{CellReader, Engine, EngineExt, GridSpec};
 use crate::grid::{Point, Rect};
-use crate::pattern::Symmetry;
+use crate::pattern::SoupKind;
 use crate::rule::Rule;
 use crate::simulation::Setup;
 use crate::{Count, testing};
@@ -27,7 +28,7 @@ fn sparse(name: &str) -> SparsePattern {
 fn soup(rule: Rule, id: u64) -> SparsePattern {
     SparsePattern::empty(rule, &Count::ZERO)
         .unwrap()
-        .with_live(Symmetry::default().soup(&id.to_string(), rule))
+        .with_live(SoupKind::default().soup(&id.to_string(), rule))
 }
 
 fn counts(objects: &[ObjectCount]) -> Vec<(&str, u64)> {

@@ -122,9 +122,17 @@ fn time_the_search(flags: &BenchFlags) -> Result<Option<SoupsRow>> {
     )?;
     writeln!(
         out,
-        "A soup takes as long as {:.1} million updates by the cpu engine, at {} a second on one core.\n",
+        "A soup takes as long as {:.1} million updates by the cpu engine, at {} a second on one core.",
         row.cell_updates_a_soup / 1e6,
         format::scaled(row.cell_updates_per_second)
+    )?;
+    writeln!(
+        out,
+        "A quick scan of {} under {} takes {:.1} s on {}.\n",
+        format::counted(row.scan.soups, "soup"),
+        format::counted(row.scan.rules as u64, "rule"),
+        row.scan.seconds,
+        format::counted(row.scan.threads as u64, "thread")
     )?;
     Ok(Some(row))
 }

@@ -3,30 +3,27 @@
 use super::flags::SearchFlags;
 use crate::Result;
 use crate::cli::note;
-use crate::lab::search::{Findings, SavedSearch, SearchFile, SoupSearch};
+use crate::lab::search::{SavedScan, SearchFile, SoupScan};
 use crate::util::{files, format};
 
-/// The checkpoint, and the findings to go on from. With no `--seed`, the search takes the
+/// Opens the checkpoint, and gives the scan the findings in it. With no `--seed`, the scan takes the
 /// checkpoint's root.
 ///
 /// A fault in the file that `--checkpoint` names is an error. The user has not asked for the one in
 /// the state folder, so a fault in that is only a note.
-pub fn open_checkpoint(
-    flags: &SearchFlags,
-    search: &mut SoupSearch,
-) -> Result<(Option<SearchFile>, Findings)> {
+pub fn open_checkpoint(flags: &SearchFlags, scan: &mut SoupScan) -> Result<Option<SearchFile>> {
     let has_own_root = flags.seed.is_some();
     let file = match &flags.checkpoint {
         Some(path) => SearchFile::open(path.clone())?,
-        None => match SearchFile::in_state_folder(search, has_own_root, flags.soups) {
+        None => match SearchFile::in_state_folder(scan, has_own_root) {
             Ok(file) => file,
             Err(error) => {
                 note(format!("this search keeps no checkpoint: {error}"));
-                return Ok((None, Findings::default()));
+                return Ok(None);
             }
         },
     };
-    let saved = match file.read(search, has_own_root, flags.soups) {
+    let saved = match file.resume(scan, has_own_root) {
         Err(error) if flags.checkpoint.is_none() => {
             note(format!("this search starts afresh: {error}"));
             files::move_aside(&file.path)?;
@@ -34,14 +31,12 @@ pub fn open_checkpoint(
         }
         read => read?,
     };
-    let of_seed = |soups| format!("{} of seed {}", format::counted(soups, "soup"), search.root);
-    let findings = match saved {
-        None => Findings::default(),
-        Some(SavedSearch::Findings(findings)) => {
-            note(format!("going on from {}", of_seed(findings.soups)));
-            findings
-        }
-        Some(SavedSearch::Outdated { soups }) => {
+    let root = scan.settings().root();
+    let of_seed = |soups| format!("{} of seed {root}", format::counted(soups, "soup"));
+    match saved {
+        None => {}
+        Some(SavedScan::Resumed) => note(format!("going on from {}", of_seed(scan.soups_run()))),
+        Some(SavedScan::Outdated { soups }) => {
             let soups = of_seed(soups);
             note(format!(
                 "an earlier teralife counted {soups} another way, so they are counted again"
@@ -49,8 +44,7 @@ pub fn open_checkpoint(
             if let Some(kept) = files::copy_aside(&file.path)? {
                 note(format!("its findings are kept as {}", format::path(&kept)));
             }
-            Findings::default()
         }
-    };
-    Ok((Some(file), findings))
+    }
+    Ok(Some(file))
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::findings::Findings;
-use super::searcher::Searcher;
+use super::searcher::{SearchBatch, Searcher};
 use super::soup_search::SoupSearch;
 use crate::util::threads;
 use crate::util::time::Instant;
@@ -32,7 +32,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl BackgroundSearch {
     /// Starts searching on all cores but one, which is left for other work.
     pub fn start(search: SoupSearch, found_so_far: Findings) -> Self {
-        let searcher = Searcher::new(search.clone(), (threads::count() - 1).max(1));
+        let searcher = Searcher::new((threads::count() - 1).max(1));
         let mut started = Self {
             search,
             findings: Arc::new(found_so_far.into()),
@@ -47,10 +47,11 @@ impl BackgroundSearch {
         self.pause();
         self.is_running = Arc::new(true.into());
         let is_running = self.is_running.clone();
+        let search = self.search.clone();
         let findings = self.findings.clone();
         let searcher = self.searcher.clone();
         threads::spawn_dedicated(move || {
-            search_until_paused(&mut lock(&searcher), &findings, &is_running)
+            search_until_paused(&mut lock(&searcher), &search, &findings, &is_running)
         });
     }
 
@@ -69,20 +70,27 @@ impl BackgroundSearch {
 
 fn search_until_paused(
     searcher: &mut Searcher,
+    search: &SoupSearch,
     findings: &Mutex<Findings>,
     is_running: &AtomicBool,
 ) {
     let is_paused = || !is_running.load(Ordering::Relaxed);
     while !is_paused() {
-        let batch = lock(findings).next_batch(u64::MAX);
+        let batch = next_batch(search, &lock(findings));
         let round_start = Instant::now();
-        let more = searcher.run(&batch, || is_paused() || round_start.elapsed() > ROUND);
+        let more = searcher.run(&[batch], || is_paused() || round_start.elapsed() > ROUND);
         let mut findings = lock(findings);
-        findings.add(&more);
+        findings.add(&more[0]);
         if findings.ends_as_explosive() {
             is_running.store(false, Ordering::Relaxed);
         }
     }
+}
+
+/// The soups up to the check for an explosive rule, or after that all the rest.
+fn next_batch(search: &SoupSearch, findings: &Findings) -> SearchBatch {
+    let is_checked = findings.soups >= Findings::FINAL_CHECK;
+    SearchBatch::after(search, findings, if is_checked { u64::MAX } else { Findings::FINAL_CHECK })
 }
 
 impl Drop for BackgroundSearch {

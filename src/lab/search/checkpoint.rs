@@ -1,19 +1,22 @@
 //! The file from which a search goes on.
 
+use std::collections::{HashMap, HashSet};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::effort::SearchEffort;
 use super::findings::Findings;
+use super::scan::{RuleSearch, SoupScan};
+use super::settings::SearchSettings;
 use super::soup_search::SoupSearch;
 use crate::util::error::refuse;
 use crate::util::files::{self, Lock, state_folder};
 use crate::util::format;
 use crate::{Error, Result};
 
-/// Version 1 has the same fields, but its soups were counted another way.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 /// The one key that a checkpoint of every version has.
 #[derive(Deserialize)]
@@ -21,33 +24,63 @@ struct CheckpointVersion {
     teralife_search: u32,
 }
 
-/// The whole file, which is JSON with these keys.
+/// The whole file, which is JSON with these keys. `F` is `Findings`, or a reference to them.
 #[derive(Serialize, Deserialize)]
-struct SearchCheckpoint {
+struct SearchCheckpoint<F> {
     /// The version of the format.
     teralife_search: u32,
+    #[serde(flatten)]
+    settings: SearchSettings,
+    rules: Vec<SavedRule<F>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedRule<F> {
     rule: String,
-    symmetry: String,
-    seed: String,
+    findings: F,
+}
+
+/// A file of version 1 or 2.
+#[derive(Deserialize)]
+struct OneRuleCheckpoint {
+    teralife_search: u32,
+    #[serde(flatten)]
+    settings: SearchSettings,
+    rule: String,
     findings: Findings,
 }
 
-impl SearchCheckpoint {
-    fn into_saved(self) -> SavedSearch {
-        match self.teralife_search {
-            VERSION => SavedSearch::Findings(self.findings),
-            _ => SavedSearch::Outdated { soups: self.findings.soups },
-        }
+impl From<OneRuleCheckpoint> for SearchCheckpoint<Findings> {
+    fn from(old: OneRuleCheckpoint) -> Self {
+        let OneRuleCheckpoint { teralife_search, settings, rule, findings } = old;
+        Self { teralife_search, settings, rules: vec![SavedRule { rule, findings }] }
     }
 }
 
-/// What a checkpoint has of a search.
-pub enum SavedSearch {
-    Findings(Findings),
+impl SearchCheckpoint<Findings> {
+    /// Whether its findings are what a search of the same soups finds now, and so can be added to.
+    fn is_up_to_date(&self) -> bool {
+        match self.teralife_search {
+            VERSION => true,
+            // Version 2 did not look for the ships that escape from a soup that is set aside.
+            2 => self.rules.iter().all(|saved| saved.findings.set_aside() == 0),
+            // Version 1 counted every soup in another way.
+            _ => false,
+        }
+    }
+
+    /// The soups of all its rules together.
+    fn soups(&self) -> u64 {
+        self.rules.iter().map(|saved| saved.findings.soups).fold(0, u64::saturating_add)
+    }
+}
+
+/// What a checkpoint had of a scan.
+pub enum SavedScan {
+    /// Findings, which the scan now has.
+    Resumed,
     /// An earlier version ran so many soups, which must be counted again.
-    Outdated {
-        soups: u64,
-    },
+    Outdated { soups: u64 },
 }
 
 /// The path of a search's checkpoint. No other process can use it for as long as this exists.
@@ -62,87 +95,122 @@ impl SearchFile {
         Ok(Self { _lock: Lock::take(&path, "checkpoint")?, path })
     }
 
-    /// The file in the state folder for a search of so many soups. Searches that differ only in
-    /// their random roots share one file. A search `has_own_root` if the user gave that.
-    pub fn in_state_folder(search: &SoupSearch, has_own_root: bool, soups: u64) -> Result<Self> {
+    /// The file in the state folder for a scan. Scans that differ only in their random roots share
+    /// one file. A scan `has_own_root` if the user gave that.
+    pub fn in_state_folder(scan: &SoupScan, has_own_root: bool) -> Result<Self> {
         let folder = state_folder()?.join("searches");
         files::create_dir_all(&folder).map_err(|error| Error::writing(&folder, error))?;
-        let root = if has_own_root { &search.root } else { "" };
-        let key = format!("{} {} {root} {soups}", search.rule(), search.symmetry);
+        let settings = scan.settings();
+        let root = if has_own_root { settings.root() } else { "" };
+        let rules = Vec::from_iter(scan.searches().iter().map(|one| one.search.rule().to_string()));
+        let mut key = format!("{} {} {root} {}", rules.join(","), settings.kind, scan.goal.soups);
+        if settings.effort != SearchEffort::default() {
+            key += &format!(" {}", settings.effort);
+        }
         Self::open(folder.join(format!("{:08x}.json", crc32fast::hash(key.as_bytes()))))
     }
 
-    /// What was found so far of a search of so many soups, if there is a file. A search with a
-    /// random root takes the file's root.
-    pub fn read(
-        &self,
-        search: &mut SoupSearch,
-        has_own_root: bool,
-        soups: u64,
-    ) -> Result<Option<SavedSearch>> {
+    /// Gives a new scan the findings in the file, if there is one. A scan with a random root takes
+    /// the file's root. It may have rules that the file lacks, but must have all of the file's.
+    pub fn resume(&self, scan: &mut SoupScan, has_own_root: bool) -> Result<Option<SavedScan>> {
         let Some(checkpoint) = read_checkpoint(&self.path)? else { return Ok(None) };
-        let SearchCheckpoint { rule, symmetry, seed, findings, .. } = &checkpoint;
         let path = format::path(&self.path);
-        let is_of_this_search = *rule == search.rule().to_string()
-            && *symmetry == search.symmetry.to_string()
-            && (!has_own_root || *seed == search.root);
-        if !is_of_this_search {
-            let other =
-                format::printable(&format!("rule {rule}, symmetry {symmetry} and seed {seed}"));
-            refuse!("{path} is the checkpoint of another search, with {other}");
+        let settings = &checkpoint.settings;
+        let own = scan.settings();
+        let has_own_settings = settings.kind == own.kind
+            && settings.effort == own.effort
+            && (!has_own_root || settings.root() == own.root());
+        let own_rules = scan.searches().iter().map(|one| one.search.rule());
+        let by_name: HashMap<_, _> = own_rules.map(|rule| (rule.to_string(), rule)).collect();
+        for SavedRule { rule, findings } in &checkpoint.rules {
+            if !has_own_settings || !by_name.contains_key(rule) {
+                let mut other = format!("rule {}, {settings}", format::printable(rule));
+                if settings.effort != own.effort {
+                    other += &format!("; it needs --effort {}", settings.effort);
+                }
+                refuse!("{path} is the checkpoint of another search, with {other}");
+            }
+            if findings.soups > scan.goal.soups {
+                let soups = format::counted(findings.soups, "soup");
+                refuse!("{path} has {soups} already, which is more than were asked for");
+            }
         }
-        if findings.soups > soups {
-            refuse!(
-                "{path} has {} already, which is more than were asked for",
-                format::counted(findings.soups, "soup")
-            );
+
+        scan.set_settings(settings);
+        if !checkpoint.is_up_to_date() {
+            return Ok(Some(SavedScan::Outdated { soups: checkpoint.soups() }));
         }
-        *search = SoupSearch::new(search.rule(), search.symmetry, Some(seed.clone()))?;
-        Ok(Some(checkpoint.into_saved()))
+        for SavedRule { rule, findings } in &checkpoint.rules {
+            scan.add(by_name[rule], findings);
+        }
+        Ok(Some(SavedScan::Resumed))
     }
 
-    /// Whichever search the file is of, and what it has found.
+    /// Whichever search of one rule the file is of, and what it has found. There are no findings if an
+    /// earlier version counted its soups in another way.
     #[cfg(feature = "window")]
-    pub fn read_any(&self) -> Result<(SoupSearch, SavedSearch)> {
+    pub fn read_one_rule(&self) -> Result<(SoupSearch, Option<Findings>)> {
+        let path = format::path(&self.path);
         let Some(checkpoint) = read_checkpoint(&self.path)? else {
-            refuse!("there is no file {}", format::path(&self.path))
+            refuse!("there is no file {path}")
         };
-        let SearchCheckpoint { rule, symmetry, seed, .. } = &checkpoint;
-        let search = SoupSearch::new(rule.parse()?, symmetry.parse()?, Some(seed.clone()))?;
-        Ok((search, checkpoint.into_saved()))
+        let is_up_to_date = checkpoint.is_up_to_date();
+        let Ok([SavedRule { rule, findings }]) = <[_; 1]>::try_from(checkpoint.rules) else {
+            refuse!("{path} has several rules, so only `teralife search` can go on with it")
+        };
+        let search = SoupSearch::new(rule.parse()?, checkpoint.settings)?;
+        Ok((search, is_up_to_date.then_some(findings)))
     }
 
-    pub fn save(&self, search: &SoupSearch, findings: &Findings) -> Result<()> {
-        let checkpoint = SearchCheckpoint {
-            teralife_search: VERSION,
-            rule: search.rule().to_string(),
-            symmetry: search.symmetry.to_string(),
-            seed: search.root.clone(),
-            findings: findings.clone(),
-        };
+    pub fn save(&self, scan: &SoupScan) -> Result<()> {
+        let searches = scan.searches().iter();
+        let rules = searches.map(|RuleSearch { search, findings }| saved_rule(search, findings));
+        self.write(scan.settings(), rules.collect())
+    }
+
+    #[cfg(feature = "window")]
+    pub fn save_one_rule(&self, search: &SoupSearch, findings: &Findings) -> Result<()> {
+        self.write(&search.settings, vec![saved_rule(search, findings)])
+    }
+
+    fn write(&self, settings: &SearchSettings, rules: Vec<SavedRule<&Findings>>) -> Result<()> {
+        let checkpoint =
+            SearchCheckpoint { teralife_search: VERSION, settings: settings.clone(), rules };
         files::replace(&self.path, |out| {
             Ok(serde_json::to_writer(out, &checkpoint).map_err(io::Error::from)?)
         })
     }
 }
 
-/// `None` if there is no file.
-fn read_checkpoint(path: &Path) -> Result<Option<SearchCheckpoint>> {
+fn saved_rule<'a>(search: &SoupSearch, findings: &'a Findings) -> SavedRule<&'a Findings> {
+    SavedRule { rule: search.rule().to_string(), findings }
+}
+
+/// `None` if there is no file. A checkpoint has at least one rule, and none twice.
+fn read_checkpoint(path: &Path) -> Result<Option<SearchCheckpoint<Findings>>> {
     let label = format::path(path);
     let bytes = match files::read(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
         read => read.or_else(|error| refuse!("cannot read {label}: {error}"))?,
     };
-    // A later version may have other keys, so its number is read first.
-    if let Ok(CheckpointVersion { teralife_search: version }) = serde_json::from_slice(&bytes)
-        && version > VERSION
-    {
-        refuse!("{label} is a search's checkpoint of version {version}; a later teralife reads it");
+    let damaged = |fault: &str| {
+        let fault = format::printable(fault);
+        Error::Input(format!("{label} is no search's checkpoint, or is damaged ({fault})"))
+    };
+    let checkpoint = match serde_json::from_slice(&bytes) {
+        Err(error) => Err(error),
+        Ok(CheckpointVersion { teralife_search: VERSION }) => serde_json::from_slice(&bytes),
+        Ok(CheckpointVersion { teralife_search: ..VERSION }) => {
+            serde_json::from_slice::<OneRuleCheckpoint>(&bytes).map(SearchCheckpoint::from)
+        }
+        Ok(CheckpointVersion { teralife_search: version }) => refuse!(
+            "{label} is a search's checkpoint of version {version}; a later teralife reads it"
+        ),
+    };
+    let checkpoint = checkpoint.map_err(|error| damaged(&error.to_string()))?;
+    let names: HashSet<_> = checkpoint.rules.iter().map(|saved| &saved.rule).collect();
+    if names.is_empty() || names.len() < checkpoint.rules.len() {
+        return Err(damaged("it has no rule, or one twice"));
     }
-    serde_json::from_slice(&bytes).map(Some).or_else(|error| {
-        refuse!(
-            "{label} is no search's checkpoint, or is damaged ({})",
-            format::printable(&error.to_string())
-        )
-    })
+    Ok(Some(checkpoint))
 }

@@ -4,7 +4,6 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -46,6 +45,37 @@ impl Occurrences {
     }
 }
 
+/// How often each kind of object has occurred.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ObjectTally(BTreeMap<String, Occurrences>);
+
+impl ObjectTally {
+    /// Each kind, in the order of their apgcodes.
+    pub fn by_apgcode(&self) -> &BTreeMap<String, Occurrences> {
+        &self.0
+    }
+
+    /// Counts one more object, which this soup left.
+    pub(super) fn add_one(&mut self, apgcode: &str, soup: u64) {
+        self.add_kind(apgcode, 1, &[soup]);
+    }
+
+    pub fn add(&mut self, more: &Self) {
+        for (apgcode, occurrences) in &more.0 {
+            self.add_kind(apgcode, occurrences.count, &occurrences.soups);
+        }
+    }
+
+    fn add_kind(&mut self, apgcode: &str, count: u64, soups: &[u64]) {
+        // The code is copied only if it is new.
+        let occurrences = match self.0.get_mut(apgcode) {
+            Some(occurrences) => occurrences,
+            None => self.0.entry(apgcode.into()).or_default(),
+        };
+        occurrences.add(count, soups, OBJECT_SAMPLES);
+    }
+}
+
 /// One of the soups that took longest to settle.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LongLived {
@@ -59,8 +89,11 @@ pub struct LongLived {
 pub struct Findings {
     /// How many soups were run.
     pub soups: u64,
-    /// By apgcode.
-    pub objects: BTreeMap<String, Occurrences>,
+    /// What the soups left that settled or grew.
+    pub objects: ObjectTally,
+    /// The ships that left the soups that were set aside. Checkpoints before version 3 lack it.
+    #[serde(default)]
+    pub escaped: ObjectTally,
     /// The longest-lived soups, the longest first.
     pub longest: Vec<LongLived>,
     /// The soups that grow linearly. What grows in them is in `objects`, with their ash.
@@ -71,30 +104,11 @@ pub struct Findings {
     pub unsettled: Occurrences,
 }
 
-/// Some soups to run.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct SearchBatch {
-    /// Their numbers.
-    pub soups: Range<u64>,
-    /// A soup that settles sooner than this is not among the longest-lived.
-    pub least_lifespan: u64,
-}
-
 impl Findings {
     /// After so many soups, a rule may first be said to be explosive.
     pub const EARLY_CHECK: u64 = 16;
     /// After so many soups, a search under an explosive rule ends.
     pub const FINAL_CHECK: u64 = 100;
-
-    /// Counts so many more of an object, which these soups left.
-    pub(super) fn add_object(&mut self, apgcode: &str, count: u64, soups: &[u64]) {
-        // The code is copied only if it is new.
-        let occurrences = match self.objects.get_mut(apgcode) {
-            Some(occurrences) => occurrences,
-            None => self.objects.entry(apgcode.into()).or_default(),
-        };
-        occurrences.add(count, soups, OBJECT_SAMPLES);
-    }
 
     pub(super) fn add_long_lived(&mut self, soups: &[LongLived]) {
         self.longest.extend(soups);
@@ -105,9 +119,8 @@ impl Findings {
     /// Adds the findings of other soups.
     pub fn add(&mut self, more: &Self) {
         self.soups += more.soups;
-        for (apgcode, occurrences) in &more.objects {
-            self.add_object(apgcode, occurrences.count, &occurrences.soups);
-        }
+        self.objects.add(&more.objects);
+        self.escaped.add(&more.escaped);
         self.add_long_lived(&more.longest);
         self.growing.add_soups(&more.growing);
         self.exploded.add_soups(&more.exploded);
@@ -117,15 +130,6 @@ impl Findings {
     /// The lifespan that a soup must reach to be among the longest-lived.
     pub(super) fn least_lifespan(&self) -> u64 {
         self.longest.get(LONGEST_LIVED - 1).map_or(0, |last| last.lifespan)
-    }
-
-    /// The soups that come next in a search of so many. A batch ends where the rule is to be
-    /// checked for being explosive, so that the check always sees the same soups.
-    pub fn next_batch(&self, soups: u64) -> SearchBatch {
-        let next_check =
-            [Self::EARLY_CHECK, Self::FINAL_CHECK].into_iter().find(|&check| check > self.soups);
-        let end = next_check.map_or(soups, |check| check.min(soups));
-        SearchBatch { soups: self.soups..end, least_lifespan: self.least_lifespan() }
     }
 
     /// How many soups were set aside.

@@ -1,13 +1,15 @@
-//! A search's findings as one HTML page, which has no script and loads nothing.
+//! The findings of one rule or of several, as one HTML page, which has no script and loads nothing.
 
 use std::path::Path;
 
 use askama::Template;
 
 use super::report::{Find, FindCategory, SearchReport};
+use super::scan_report::{SHOWN_SHIPS, ScanReport};
 use crate::Result;
 use crate::analysis::{Cycle, Frames};
 use crate::grid::{Point, Rect};
+use crate::util::threads::prelude::*;
 use crate::util::{files, format};
 
 /// The most objects that are drawn in a section.
@@ -19,19 +21,29 @@ const LEAST_SIDE: i64 = 12;
 #[template(path = "search.html")]
 struct SearchPage<'a> {
     report: &'a SearchReport,
-    sections: Vec<FindSection<'a>>,
+    sections: Vec<FindSection>,
 }
 
-/// The finds of one category.
-struct FindSection<'a> {
-    heading: &'static str,
-    /// How many kinds were found. The rarest of them have cards.
+#[derive(Template)]
+#[template(path = "scan.html")]
+struct ScanPage<'a> {
+    report: &'a ScanReport,
+    /// Each rule that has ships, with a section of them.
+    rules: Vec<(&'a SearchReport, FindSection)>,
+}
+
+/// Some finds under one heading.
+struct FindSection {
+    heading: String,
+    /// How many kinds were found. The first of them have cards.
     kinds: usize,
-    cards: Vec<FindCard<'a>>,
+    cards: Vec<FindCard>,
 }
 
-struct FindCard<'a> {
-    find: &'a Find,
+#[derive(Template)]
+#[template(path = "card.html")]
+struct FindCard {
+    find: Find,
     /// `None` for what grows, whose code has no cells.
     animation: Option<SvgAnimation>,
 }
@@ -53,17 +65,15 @@ struct AnimatedPath {
     phases: Vec<String>,
 }
 
-impl<'a> FindSection<'a> {
-    fn new(report: &'a SearchReport, category: FindCategory) -> Self {
-        let card = |find: &'a Find| FindCard {
-            find,
+impl FindSection {
+    fn new<'a>(heading: &str, finds: impl Iterator<Item = &'a Find>, most_cards: usize) -> Self {
+        let card = |&find: &&Find| FindCard {
+            find: find.clone(),
             animation: find.cycle.as_ref().map(SvgAnimation::new),
         };
-        Self {
-            heading: category.heading,
-            kinds: report.rarest(category).count(),
-            cards: report.rarest(category).take(MAX_CARDS).map(card).collect(),
-        }
+        let finds = Vec::from_iter(finds);
+        let cards = finds.iter().take(most_cards).map(card).collect();
+        Self { heading: heading.into(), kinds: finds.len(), cards }
     }
 }
 
@@ -107,17 +117,30 @@ fn square_around(bounds: Rect) -> Rect {
 
 impl SearchReport {
     pub fn save_page(&self, path: &Path) -> Result<()> {
-        let categories = [
-            FindCategory::SPACESHIPS,
-            FindCategory::OSCILLATORS,
-            FindCategory::GROWING,
-            FindCategory::STILL_LIFES,
-        ];
-        let sections = categories.into_iter().map(|category| FindSection::new(self, category));
-        let page = SearchPage {
-            report: self,
-            sections: sections.filter(|section| section.kinds > 0).collect(),
+        let section = |category: FindCategory| {
+            FindSection::new(category.heading, self.rarest(category), MAX_CARDS)
         };
+        let escaped = self.escaped.iter().rev();
+        let mut sections = vec![
+            section(FindCategory::SPACESHIPS),
+            FindSection::new("Escaped from soups that were set aside", escaped, MAX_CARDS),
+            section(FindCategory::OSCILLATORS),
+            section(FindCategory::GROWING),
+            section(FindCategory::STILL_LIFES),
+        ];
+        sections.retain(|section| section.kinds > 0);
+        let page = SearchPage { report: self, sections };
+        files::replace(path, |out| Ok(page.write_into(out)?))
+    }
+}
+
+impl ScanReport {
+    pub fn save_page(&self, path: &Path) -> Result<()> {
+        let rules = self.rules_with_ships().into_par_iter().map(|report| {
+            let section = || FindSection::new(&report.rule, report.ships().iter(), SHOWN_SHIPS);
+            (report, self.settings.effort.stepping(section))
+        });
+        let page = ScanPage { report: self, rules: rules.collect() };
         files::replace(path, |out| Ok(page.write_into(out)?))
     }
 }

@@ -1,14 +1,17 @@
 //! A search's findings, as JSON and as text.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Serialize;
 
-use super::findings::{Findings, Occurrences};
+use super::findings::{Findings, ObjectTally, Occurrences};
+use super::settings::SearchSettings;
 use super::soup_search::SoupSearch;
 use crate::Result;
 use crate::analysis::{self, Cycle};
-use crate::pattern::apgcode::growth_period;
+use crate::pattern::apgcode::{growth_period, is_of_a_ship};
 use crate::util::format;
 use crate::util::threads::prelude::*;
 
@@ -49,8 +52,8 @@ enum LastColumn {
 #[derive(Serialize)]
 pub struct SearchReport {
     pub rule: String,
-    pub symmetry: String,
-    pub seed: String,
+    #[serde(flatten)]
+    pub settings: SearchSettings,
     pub soups: u64,
     /// The soups that neither grew nor were set aside.
     pub settled: u64,
@@ -59,6 +62,8 @@ pub struct SearchReport {
     pub explosive: bool,
     /// The commonest first.
     pub census: Vec<Find>,
+    /// The ships that left the soups that were set aside, the commonest first.
+    pub escaped: Vec<Find>,
     pub longest_lived: Vec<LongLivedSoup>,
     pub growing: SoupSamples,
     pub exploded: SoupSamples,
@@ -66,7 +71,7 @@ pub struct SearchReport {
 }
 
 /// One kind of object, or of thing that grows.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Find {
     pub apgcode: String,
     pub name: Option<&'static str>,
@@ -81,7 +86,7 @@ pub struct Find {
 }
 
 impl Find {
-    fn new(search: &SoupSearch, apgcode: &str, count: u64, samples: Vec<String>) -> Result<Self> {
+    fn new(search: &SoupSearch, apgcode: &str, occurrences: &Occurrences) -> Result<Self> {
         let (period, cycle) = match growth_period(apgcode) {
             Some(period) => (period, None),
             None => {
@@ -92,12 +97,23 @@ impl Find {
         Ok(Self {
             apgcode: apgcode.into(),
             name: analysis::name(search.rule(), apgcode),
-            count,
+            count: occurrences.count,
             period,
             speed: cycle.as_ref().and_then(Cycle::speed),
-            samples,
+            samples: sample_names(search, occurrences),
             cycle,
         })
+    }
+
+    /// One for each kind in a tally, the commonest first.
+    fn list(search: &SoupSearch, tally: &ObjectTally) -> Result<Vec<Self>> {
+        let kinds = tally.by_apgcode().par_iter();
+        let finds = kinds.map(|(apgcode, occurrences)| {
+            search.settings.effort.stepping(|| Self::new(search, apgcode, occurrences))
+        });
+        let mut finds = finds.collect::<Result<Vec<_>>>()?;
+        finds.sort_by_key(|find| Reverse(find.count));
+        Ok(finds)
     }
 
     /// Its name, or what it does.
@@ -107,6 +123,36 @@ impl Find {
             (None, Some(cycle)) => cycle.motion(),
             (None, None) => format!("grows, period {}", self.period),
         }
+    }
+}
+
+fn sample_names(search: &SoupSearch, occurrences: &Occurrences) -> Vec<String> {
+    occurrences.soups.iter().map(|&soup| search.settings.pattern_name(soup)).collect()
+}
+
+/// The widths of the columns in a list of finds.
+pub(super) struct FindColumns {
+    title: usize,
+    code: usize,
+}
+
+impl FindColumns {
+    /// Columns that are wide enough for these finds.
+    pub fn around<'a>(finds: impl IntoIterator<Item = &'a Find>) -> Self {
+        let mut columns = Self { title: LEAST_TITLE_WIDTH, code: 0 };
+        for find in finds {
+            columns.title = columns.title.max(find.title().len() + 1);
+            columns.code = columns.code.max(find.apgcode.len().min(MAX_CODE_WIDTH));
+        }
+        columns
+    }
+
+    /// Writes the line of one find, which ends with `last`.
+    pub fn write(&self, f: &mut fmt::Formatter<'_>, find: &Find, last: &str) -> fmt::Result {
+        let Self { title: title_width, code: code_width } = *self;
+        let count = format::grouped(find.count);
+        let title = find.title();
+        writeln!(f, "{count:>11}  {title:title_width$}{:code_width$}  {last}", find.apgcode)
     }
 }
 
@@ -127,30 +173,25 @@ pub struct SoupSamples {
 
 impl SearchReport {
     pub fn new(search: &SoupSearch, findings: &Findings) -> Result<Self> {
-        let names = |occurrences: &Occurrences| {
-            occurrences.soups.iter().map(|&soup| search.pattern_name(soup)).collect()
+        let census = Find::list(search, &findings.objects)?;
+        let samples = |soups: &Occurrences| SoupSamples {
+            count: soups.count,
+            samples: sample_names(search, soups),
         };
-        let find = |(apgcode, occurrences): (&String, &Occurrences)| {
-            Find::new(search, apgcode, occurrences.count, names(occurrences))
-        };
-        let mut census = findings.objects.par_iter().map(find).collect::<Result<Vec<_>>>()?;
-        census.sort_by_key(|find| std::cmp::Reverse(find.count));
-        let samples =
-            |soups: &Occurrences| SoupSamples { count: soups.count, samples: names(soups) };
         let longest_lived = findings.longest.iter().map(|long| LongLivedSoup {
-            soup: search.pattern_name(long.soup),
+            soup: search.settings.pattern_name(long.soup),
             lifespan: long.lifespan,
             final_population: long.final_population,
         });
         Ok(Self {
             rule: search.rule().to_string(),
-            symmetry: search.symmetry.to_string(),
-            seed: search.root.clone(),
+            settings: search.settings.clone(),
             soups: findings.soups,
             settled: findings.soups.saturating_sub(findings.set_aside() + findings.growing.count),
             objects: census.iter().map(|find| find.count).sum(),
             explosive: findings.is_explosive(),
             census,
+            escaped: Find::list(search, &findings.escaped)?,
             longest_lived: longest_lived.collect(),
             growing: samples(&findings.growing),
             exploded: samples(&findings.exploded),
@@ -178,6 +219,40 @@ impl SearchReport {
         }
     }
 
+    /// How its soups ended, such as `97 settled, 3 exploded`.
+    pub(super) fn endings(&self) -> String {
+        let endings = [
+            (self.settled, "settled"),
+            (self.growing.count, "grew"),
+            (self.exploded.count, "exploded"),
+            (self.unsettled.count, "unsettled"),
+        ];
+        let seen = endings.into_iter().filter(|&(count, _)| count > 0);
+        let phrases = seen.map(|(count, ending)| format!("{} {ending}", format::grouped(count)));
+        Vec::from_iter(phrases).join(", ")
+    }
+
+    fn census_ships(&self) -> impl Iterator<Item = &Find> {
+        self.census.iter().filter(|find| is_of_a_ship(&find.apgcode))
+    }
+
+    pub(super) fn has_ships(&self) -> bool {
+        self.census_ships().next().is_some() || !self.escaped.is_empty()
+    }
+
+    /// The ships of the census and those that escaped, counted together, the commonest first. A ship
+    /// that is in both has the census's samples, since those soups are easier to watch.
+    pub(super) fn ships(&self) -> Vec<Find> {
+        let mut by_apgcode = BTreeMap::<&str, Find>::new();
+        for ship in self.census_ships().chain(&self.escaped) {
+            let entry = by_apgcode.entry(&ship.apgcode);
+            entry.and_modify(|known| known.count += ship.count).or_insert_with(|| ship.clone());
+        }
+        let mut ships = Vec::from_iter(by_apgcode.into_values());
+        ships.sort_by_key(|ship| Reverse(ship.count));
+        ships
+    }
+
     /// The finds of a category, the rarest first.
     pub(super) fn rarest(&self, category: FindCategory) -> impl Iterator<Item = &Find> {
         self.census.iter().rev().filter(move |find| find.apgcode.starts_with(category.prefix))
@@ -198,21 +273,16 @@ impl SearchReport {
         last_column: LastColumn,
     ) -> fmt::Result {
         let finds = Vec::from_iter(finds);
-        let Some(longest_code) = finds.iter().map(|find| find.apgcode.len()).max() else {
-            return Ok(());
-        };
-        let code_width = longest_code.min(MAX_CODE_WIDTH);
-        let title_widths = finds.iter().map(|find| find.title().len() + 1);
-        let title_width = title_widths.fold(LEAST_TITLE_WIDTH, usize::max);
-        writeln!(f, "\n{heading}")?;
+        if !finds.is_empty() {
+            writeln!(f, "\n{heading}")?;
+        }
+        let columns = FindColumns::around(finds.iter().copied());
         for find in finds {
-            let count = format::grouped(find.count);
-            let title = find.title();
             let last = match (last_column, find.samples.first()) {
                 (LastColumn::Sample, Some(sample)) => sample.clone(),
                 _ => format!("{:5.2}%", 100.0 * find.count as f64 / self.objects as f64),
             };
-            writeln!(f, "{count:>11}  {title:title_width$}{:code_width$}  {last}", find.apgcode)?;
+            columns.write(f, find, &last)?;
         }
         Ok(())
     }
@@ -220,7 +290,7 @@ impl SearchReport {
 
 impl fmt::Display for SearchReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}, symmetry {}, seed {}", self.rule, self.symmetry, self.seed)?;
+        writeln!(f, "{}, {}", self.rule, self.settings)?;
         writeln!(f, "{}", self.summary())?;
         let commonest = self.census.iter().take(LISTED_COMMONEST);
         self.write_finds(f, "Commonest", commonest, LastColumn::Percentage)?;
@@ -234,6 +304,9 @@ impl fmt::Display for SearchReport {
                 LastColumn::Sample,
             )?;
         }
+        let escaped = self.escaped.iter().rev().take(LISTED_RAREST);
+        let heading = "Escaped from soups that were set aside, rarest first";
+        self.write_finds(f, heading, escaped, LastColumn::Sample)?;
         if !self.longest_lived.is_empty() {
             writeln!(f, "\nLongest-lived")?;
         }

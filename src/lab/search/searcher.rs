@@ -1,130 +1,146 @@
-//! Runs a search's soups on some threads.
+//! Shares batches of soups among some threads.
+//!
+//! A thread gets faster under a rule as it meets that rule's objects, and starts afresh under the next.
+//! So each thread stays with one batch while it can. It joins another thread only when every batch
+//! has been started.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-use super::findings::{Findings, LongLived, SearchBatch};
+use serde::{Deserialize, Serialize};
+
+use super::findings::Findings;
+use super::soup_end::count_soup;
 use super::soup_search::SoupSearch;
-use crate::analysis::{Growth, Lifespan, Object, RunBudget, RunEnd, SettleRunner, SparsePattern};
+use crate::analysis::SettleRunner;
+use crate::rule::Rule;
 use crate::util::threads::{self, ThreadPool, prelude::*};
 
-/// What one soup may take. The longest-lived soup that is known in Life takes 52,513 generations.
-const BUDGET: RunBudget = RunBudget {
-    generations: 1 << 17,
-    population: 1 << 14,
-    work: 1 << 21,
-    ends_linear_growth: true,
-};
-/// A soup that grows linearly is set aside if its census has failed so many times. It is run for
-/// twice as long before each new try.
-const GROWTH_TRIES: usize = 3;
-
-/// Runs the soups of one search. It remembers the objects that it has met, and so gets faster as it
-/// goes.
-pub struct Searcher {
+/// Some soups of one search.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct SearchBatch {
     pub search: SoupSearch,
+    /// Their numbers.
+    pub soups: Range<u64>,
+    /// A soup that settles sooner than this is not among the longest-lived.
+    least_lifespan: u64,
+}
+
+impl SearchBatch {
+    /// The soups that follow those of some findings, up to the number `end`.
+    pub(super) fn after(search: &SoupSearch, findings: &Findings, end: u64) -> Self {
+        Self {
+            search: search.clone(),
+            soups: findings.soups..end,
+            least_lifespan: findings.least_lifespan(),
+        }
+    }
+}
+
+/// Runs soups on threads of its own.
+pub struct Searcher {
     /// One for each thread.
-    runners: Vec<SettleRunner>,
+    threads: Vec<SearchThread>,
     /// A pool of its own, since a window's engine needs the global pool meanwhile, and a forked
     /// process has none.
     pool: ThreadPool,
 }
 
 impl Searcher {
-    pub fn new(search: SoupSearch, thread_count: usize) -> Self {
+    pub fn new(thread_count: usize) -> Self {
         let pool = threads::new_pool(thread_count).expect("threads can be started");
-        let runners = (0..thread_count).map(|_| SettleRunner::new(search.rule())).collect();
-        Self { search, runners, pool }
+        Self { threads: (0..thread_count).map(|_| SearchThread::default()).collect(), pool }
     }
 
-    /// Runs a batch until it is done, or until `should_stop` says so. Each thread takes the next
-    /// soup, and finishes every soup that it takes, so the soups that were run are always the
-    /// batch's first.
-    pub fn run(&mut self, batch: &SearchBatch, should_stop: impl Fn() -> bool + Sync) -> Findings {
-        let search = &self.search;
-        let next_soup = AtomicU64::new(batch.soups.start);
-        let run_soups = |runner: &mut SettleRunner| {
-            let mut findings = Findings::default();
-            while !should_stop() {
-                let soup = next_soup.fetch_add(1, Ordering::Relaxed);
-                if !batch.soups.contains(&soup) {
-                    break;
-                }
-                let least_lifespan = batch.least_lifespan.max(findings.least_lifespan());
-                count_soup(runner, &search.soup(soup), soup, least_lifespan, &mut findings);
-            }
-            findings
+    /// Runs batches until they are done, or until `should_stop` says so, and returns the findings of
+    /// each. A thread takes a batch's next soup, and finishes every soup that it takes, so the soups
+    /// that were run are always a batch's first.
+    pub fn run(
+        &mut self,
+        batches: &[SearchBatch],
+        should_stop: impl Fn() -> bool + Sync,
+    ) -> Vec<Findings> {
+        let queue = |batch| {
+            let is_started = self.threads.iter().any(|thread| thread.has_rule_of(batch));
+            SoupQueue { batch, next_soup: batch.soups.start.into(), is_started: is_started.into() }
         };
-        let by_thread: Vec<Findings> = self
-            .pool
-            .install(|| self.runners.par_iter_mut().with_max_len(1).map(run_soups).collect());
-        let mut all = Findings::default();
-        for findings in &by_thread {
-            all.add(findings);
+        let queues = Vec::from_iter(batches.iter().map(queue));
+        let work = |thread: &mut SearchThread| thread.run(&queues, &should_stop);
+        let by_thread: Vec<_> =
+            self.pool.install(|| self.threads.par_iter_mut().with_max_len(1).map(work).collect());
+        let mut by_batch = vec![Findings::default(); batches.len()];
+        for (batch, findings) in by_thread.iter().flatten() {
+            by_batch[*batch].add(findings);
         }
-        all
+        by_batch
     }
 }
 
-/// What has come of a soup.
-enum SoupEnd {
-    Settled(Vec<Object>),
-    Growing(Growth),
-    Exploded,
-    Unsettled,
+/// A batch, while threads take soups from it.
+struct SoupQueue<'a> {
+    batch: &'a SearchBatch,
+    /// It may be past the batch's end.
+    next_soup: AtomicU64,
+    /// Whether a thread has taken the batch as its own.
+    is_started: AtomicBool,
 }
 
-fn run_to_its_end(runner: &mut SettleRunner, cells: &SparsePattern) -> SoupEnd {
-    let mut end = runner.run(cells, BUDGET);
-    let mut failed_censuses = 0;
-    loop {
-        let trend = match end {
-            RunEnd::Settles(objects) => return SoupEnd::Settled(objects),
-            RunEnd::Explodes => return SoupEnd::Exploded,
-            RunEnd::Unsettled => return SoupEnd::Unsettled,
-            RunEnd::GrowsLinearly(trend) => trend,
-        };
-        if let Some(growth) = runner.growth(cells, trend) {
-            return SoupEnd::Growing(growth);
-        }
-        failed_censuses += 1;
-        if failed_censuses == GROWTH_TRIES {
-            return SoupEnd::Unsettled;
-        }
-        end = runner.resume(cells, BUDGET);
+impl SoupQueue<'_> {
+    /// Takes the batch for the calling thread, unless another has.
+    fn try_to_start(&self) -> bool {
+        !self.is_started.swap(true, Ordering::Relaxed)
+    }
+
+    fn take_soup(&self) -> Option<u64> {
+        let soup = self.next_soup.fetch_add(1, Ordering::Relaxed);
+        self.batch.soups.contains(&soup).then_some(soup)
     }
 }
 
-/// Runs the soup with this number, and adds it to the findings. Finding its lifespan takes another
-/// run, which is spared if the soup has settled before `least_lifespan`.
-fn count_soup(
-    runner: &mut SettleRunner,
-    cells: &SparsePattern,
-    soup: u64,
-    least_lifespan: u64,
-    findings: &mut Findings,
-) {
-    findings.soups += 1;
-    match run_to_its_end(runner, cells) {
-        SoupEnd::Settled(objects) => {
-            for object in &objects {
-                findings.add_object(&object.shape.apgcode, 1, &[soup]);
-            }
-            if runner.generation() >= least_lifespan {
-                let Lifespan { generation, population } = runner.lifespan(cells, &objects);
-                findings.add_long_lived(&[LongLived {
-                    soup,
-                    lifespan: generation,
-                    final_population: population,
-                }]);
-            }
+/// What a thread keeps from one soup to the next.
+#[derive(Default)]
+struct SearchThread {
+    /// The rule of its latest soup, and a runner that remembers the objects of that rule.
+    runner: Option<(Rule, SettleRunner)>,
+}
+
+impl SearchThread {
+    fn has_rule_of(&self, batch: &SearchBatch) -> bool {
+        self.runner.as_ref().is_some_and(|(rule, _)| *rule == batch.search.rule())
+    }
+
+    /// Runs soups until there are no more, or `should_stop` says so. Returns their findings, each with
+    /// the index of its queue.
+    fn run(
+        &mut self,
+        queues: &[SoupQueue],
+        should_stop: &impl Fn() -> bool,
+    ) -> Vec<(usize, Findings)> {
+        let all = 0..queues.len();
+        let of_its_rule = queues.iter().position(|queue| self.has_rule_of(queue.batch));
+        let not_started = all.clone().filter(|&index| queues[index].try_to_start());
+        let in_order = of_its_rule.into_iter().chain(not_started).chain(all);
+        let until_stopped = in_order.take_while(|_| !should_stop());
+        until_stopped.map(|index| (index, self.run_queue(&queues[index], should_stop))).collect()
+    }
+
+    fn run_queue(&mut self, queue: &SoupQueue, should_stop: &impl Fn() -> bool) -> Findings {
+        let SearchBatch { search, least_lifespan, .. } = queue.batch;
+        let mut findings = Findings::default();
+        while !should_stop() {
+            let Some(soup) = queue.take_soup() else { break };
+            let least_lifespan = findings.least_lifespan().max(*least_lifespan);
+            search.settings.effort.stepping(|| {
+                let runner = self.runner_for(search.rule());
+                count_soup(runner, search, soup, least_lifespan, &mut findings);
+            });
         }
-        SoupEnd::Growing(Growth { codes, ash }) => {
-            for code in codes.iter().chain(ash.iter().map(|object| &object.shape.apgcode)) {
-                findings.add_object(code, 1, &[soup]);
-            }
-            findings.growing.add_soup(soup);
-        }
-        SoupEnd::Exploded => findings.exploded.add_soup(soup),
-        SoupEnd::Unsettled => findings.unsettled.add_soup(soup),
+        findings
+    }
+
+    fn runner_for(&mut self, rule: Rule) -> &mut SettleRunner {
+        self.runner.take_if(|(latest, _)| *latest != rule);
+        let (_, runner) = self.runner.get_or_insert_with(|| (rule, SettleRunner::new(rule)));
+        runner
     }
 }

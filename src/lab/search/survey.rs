@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use super::effort::SearchEffort;
+use super::settings::SearchSettings;
 use super::soup_search::SoupSearch;
 use crate::analysis::{Cycle, RunBudget, RunEnd, SettleRunner};
-use crate::pattern::Symmetry;
+use crate::pattern::SoupKind;
 use crate::rule::{Family, Rule};
 
 /// What one soup may take. It is far less than a search allows, since many rules are looked at.
@@ -43,7 +45,9 @@ pub struct Survey {
 impl Survey {
     /// `None` if most soups die at once, or most explode at once.
     fn of(rule: Rule) -> Option<Self> {
-        let search = SoupSearch::new(rule, Symmetry::default(), Some("survey".into())).ok()?;
+        let root = Some("survey".into());
+        let settings = SearchSettings::new(SoupKind::default(), SearchEffort::Quick, root).ok()?;
+        let search = SoupSearch::new(rule, settings).ok()?;
         let mut runner = SettleRunner::new(rule);
         let mut survey = Self::empty(rule);
         let mut quick_deaths = 0;

@@ -7,7 +7,7 @@ use super::object_card::ObjectPicture;
 use crate::Count;
 use crate::analysis::{self, Census, Cycle};
 use crate::grid::BigPoint;
-use crate::lab::search::BackgroundSearch;
+use crate::lab::search::{BackgroundSearch, ObjectTally, Occurrences};
 use crate::pattern::apgcode::growth_period;
 use crate::rule::Rule;
 use crate::util::format;
@@ -133,15 +133,13 @@ impl Gallery {
         let GallerySource::Search { search, listed_soups } = &mut self.source else { return };
         let search = &search.background;
         let findings = search.findings();
-        // What grows has a code with no cells, and so no picture.
-        let objects = || findings.objects.iter().filter(|(code, _)| growth_period(code).is_none());
 
         let soups = format::counted(findings.soups, "soup");
         let set_aside = format::grouped(findings.set_aside());
         self.summary = if findings.is_explosive() {
             format!("The rule is explosive: {set_aside} of {soups} did not settle.")
         } else {
-            let kinds = format::counted(objects().count() as u64, "kind");
+            let kinds = format::counted(drawable(&findings.objects).count() as u64, "kind");
             let mut summary = format!("{soups} left {kinds} of object");
             if findings.growing.count > 0 {
                 summary += &format!("; {} grew", format::grouped(findings.growing.count));
@@ -156,11 +154,13 @@ impl Gallery {
             return;
         }
         *listed_soups = findings.soups;
-        let kinds = objects().map(|(apgcode, found)| ObjectKind {
+        let mut with_escaped = findings.objects.clone();
+        with_escaped.add(&findings.escaped);
+        let kinds = drawable(&with_escaped).map(|(apgcode, found)| ObjectKind {
             apgcode: apgcode.clone(),
             name: analysis::name(self.rule, apgcode),
             count: found.count,
-            location: ObjectLocation::InASoup(search.search.pattern_name(found.soups[0])),
+            location: ObjectLocation::InASoup(search.search.settings.pattern_name(found.soups[0])),
         });
         self.kinds = kinds.collect();
         // Within each class, the rarest come first.
@@ -176,4 +176,9 @@ impl Gallery {
         });
         Some((kind, picture.as_ref()?))
     }
+}
+
+/// The kinds that have pictures. What grows has a code with no cells, and so has none.
+fn drawable(tally: &ObjectTally) -> impl Iterator<Item = (&String, &Occurrences)> {
+    tally.by_apgcode().iter().filter(|(code, _)| growth_period(code).is_none())
 }

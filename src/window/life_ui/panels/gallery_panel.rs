@@ -10,7 +10,7 @@ use super::gallery_search::GallerySearch;
 use super::object_card::{CARD_SIZE, ObjectPicture};
 use crate::Result;
 use crate::grid::{BigRect, Point, Rect, TreeCells};
-use crate::lab::search::{BackgroundSearch, SoupSearch};
+use crate::lab::search::{BackgroundSearch, SearchEffort, SearchSettings, SoupSearch};
 use crate::pattern::Symmetry;
 use crate::rule::Rule;
 use crate::simulation::{Clip, Setup};
@@ -57,7 +57,8 @@ impl GalleryPanel {
 
     /// Shows a new search, in place of any census or other search.
     pub fn start_search(&mut self, rule: Rule, symmetry: Symmetry) -> Result<()> {
-        self.show_new_search(GallerySearch::start(SoupSearch::new(rule, symmetry, None)?));
+        let settings = SearchSettings::new(symmetry.into(), SearchEffort::Full, None)?;
+        self.show_new_search(GallerySearch::start(SoupSearch::new(rule, settings)?));
         Ok(())
     }
 
@@ -176,7 +177,7 @@ fn notable_soups(ui: &mut Ui, background: &BackgroundSearch, rule: Rule) -> Opti
     let mut intent = None;
     let mut button = |label: &str, soup| {
         if ui.button(label).on_hover_text("Opens that soup").clicked() {
-            intent = Some(open_by_name(&background.search.pattern_name(soup), rule));
+            intent = Some(open_by_name(&background.search.settings.pattern_name(soup), rule));
         }
     };
     if let Some(longest) = findings.longest.first() {
@@ -194,7 +195,7 @@ fn filters(ui: &mut Ui, gallery: &mut Gallery) -> Option<Intent> {
     for filter in FILTERS {
         ui.selectable_value(&mut gallery.filter, filter, filter.label);
     }
-    let present = gallery.search()?.search.symmetry;
+    let present = gallery.search()?.search.settings.kind.symmetry();
     let mut chosen = present;
     let list = ComboBox::from_id_salt("symmetry").width(50.0).selected_text(present.to_string());
     let list = list.show_ui(ui, |ui| {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use crate::Result;
-use crate::lab::search::{BackgroundSearch, Findings, SavedSearch, SearchFile, SoupSearch};
+use crate::lab::search::{BackgroundSearch, Findings, SearchFile, SoupSearch};
 use crate::util::files;
 
 /// How often a saved search's file is brought up to date.
@@ -34,14 +34,11 @@ impl GallerySearch {
     /// copied aside, and its soups are run again.
     pub fn open(path: PathBuf) -> Result<Self> {
         let file = SearchFile::open(path)?;
-        let (search, saved) = file.read_any()?;
-        let findings = match saved {
-            SavedSearch::Findings(findings) => findings,
-            SavedSearch::Outdated { .. } => {
-                files::copy_aside(&file.path)?;
-                Findings::default()
-            }
-        };
+        let (search, saved) = file.read_one_rule()?;
+        if saved.is_none() {
+            files::copy_aside(&file.path)?;
+        }
+        let findings = saved.unwrap_or_default();
         let kept = KeptSearch { file, soups: findings.soups, last_saved: Instant::now() };
         Ok(Self { background: BackgroundSearch::start(search, findings), kept: Some(kept) })
     }
@@ -61,7 +58,7 @@ impl GallerySearch {
         }
         let file = SearchFile::open(path)?;
         let findings = self.background.findings().clone();
-        file.save(&self.background.search, &findings)?;
+        file.save_one_rule(&self.background.search, &findings)?;
         self.kept = Some(KeptSearch { file, soups: findings.soups, last_saved: Instant::now() });
         Ok(())
     }
@@ -77,7 +74,7 @@ impl GallerySearch {
         kept.last_saved = Instant::now();
         let findings = self.background.findings().clone();
         if findings.soups != kept.soups {
-            kept.file.save(&self.background.search, &findings)?;
+            kept.file.save_one_rule(&self.background.search, &findings)?;
             kept.soups = findings.soups;
         }
         Ok(())
