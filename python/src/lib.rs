@@ -17,17 +17,19 @@ use calls::detached;
 
 /// The findings as JSON, and why the report could not be written, if it could not.
 #[pyfunction]
+#[expect(clippy::too_many_arguments, reason = "they are those of Python's `search`")]
 fn search(
     py: Python<'_>,
     rule: &str,
     symmetry: &str,
+    soup_size: u64,
     seed: Option<String>,
     soups: u64,
     keep_going: bool,
     report: Option<PathBuf>,
 ) -> PyResult<(String, Option<String>)> {
     let page = report.as_deref();
-    let request = SearchRequest { rule, symmetry, root: seed, soups, keep_going, page };
+    let request = SearchRequest { rule, symmetry, soup_size, root: seed, soups, keep_going, page };
     let answer = detached(py, |goes_on| bindings::search(request, goes_on))?;
     Ok((answer.json, answer.page_failure))
 }

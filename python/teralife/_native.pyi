@@ -106,6 +106,7 @@ def sweep_plot(summary: str, name: str) -> str: ...
 def search(
     rule: str,
     symmetry: str,
+    soup_size: int,
     seed: str | None,
     soups: int,
     keep_going: bool,

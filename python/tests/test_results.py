@@ -88,6 +88,13 @@ def test_a_search_gives_finds_that_open(tmp_path):
     assert ship["apgcode"] in (tmp_path / "finds.html").read_text()
 
 
+def test_a_search_lists_the_ships_that_leave_small_soups_which_explode():
+    finds = teralife.search("Seeds", 50, soup_size=5, seed="a")
+    moon = next(row for row in finds.details["escaped"] if row["apgcode"] == "xq1_69")
+    assert moon["speed"] == "c orthogonal"
+    assert max(World(moon["samples"][0], rule="Seeds").to_numpy().shape) <= 5
+
+
 def test_verify_says_what_it_compared():
     assert "every cell matches" in World(size=100, engine="gpu").verify(64)
 

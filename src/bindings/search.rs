@@ -6,7 +6,7 @@ use crate::engine::TIME_SLICE;
 use crate::lab::search::{
     RuleSearch, ScanGoal, SearchEffort, SearchReport, SearchSettings, Searcher, SoupScan,
 };
-use crate::pattern::Symmetry;
+use crate::pattern::SoupKind;
 use crate::util::time::Instant;
 use crate::util::{files, threads};
 use crate::{Error, Result};
@@ -17,6 +17,8 @@ pub struct SearchRequest<'a> {
     pub rule: &'a str,
     /// The soups' symmetry, such as `C1`.
     pub symmetry: &'a str,
+    /// The side of each soup's square of random cells.
+    pub soup_size: u64,
     /// What each soup's id begins with. `None` for a random one.
     pub root: Option<String>,
     /// How many soups to run.
@@ -37,8 +39,8 @@ pub struct SearchAnswer {
 
 /// Runs a search on all cores.
 pub fn search(request: SearchRequest, goes_on: &dyn Fn() -> bool) -> Result<SearchAnswer> {
-    let SearchRequest { rule, symmetry, root, soups, keep_going, page } = request;
-    let kind = symmetry.parse::<Symmetry>()?.into();
+    let SearchRequest { rule, symmetry, soup_size, root, soups, keep_going, page } = request;
+    let kind = SoupKind::new(symmetry.parse()?, soup_size)?;
     let settings = SearchSettings::new(kind, SearchEffort::Full, root)?;
     let mut scan = SoupScan::new(&[rule.parse()?], &settings, ScanGoal { soups, keep_going })?;
     if let Some(path) = page {
