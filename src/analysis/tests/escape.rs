@@ -54,8 +54,8 @@ fn a_ship_is_leaving_only_if_it_flies_away_from_all_else() {
 #[test]
 fn the_reference_finds_each_escaped_ship_alone_in_its_place_and_moves_it() {
     const SOUPS_WITH_SHIPS: usize = 2;
-    let budget = RunBudget { generations: 160, population: 300, ..BUDGET };
-    for rule in ["Seeds", "B37/S023", "BriansBrain", "B3-e4q/S234i"] {
+    let budget = RunBudget { generations: 96, population: u64::MAX, ..BUDGET };
+    for rule in ["Seeds", "B37/S023", "BriansBrain", "B3-e/S23"] {
         let rule: Rule = rule.parse().unwrap();
         let mut runner = with_hasty_circuits(|| SettleRunner::new(rule));
         let escapes = (0..1000).filter_map(|id| {

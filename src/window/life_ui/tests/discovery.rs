@@ -93,7 +93,9 @@ fn a_saved_search_goes_on_from_where_it_was_closed() {
     let path = folder.path().join("mine.json");
     let saved =
         || -> serde_json::Value { serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap() };
-    let soups = |checkpoint: &serde_json::Value| checkpoint["findings"]["soups"].as_u64().unwrap();
+    let soups = |checkpoint: &serde_json::Value| {
+        checkpoint["rules"][0]["findings"]["soups"].as_u64().unwrap()
+    };
     let mut app = app("o!");
     app.key_press_modifiers(Modifiers::SHIFT, Key::S);
     await_label(&mut app, "glider");
