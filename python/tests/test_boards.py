@@ -57,7 +57,14 @@ def test_other_rules_are_as_in_numpy(rule, birth, survival, states, engine):
 
 @pytest.mark.parametrize(
     "settings",
-    [{"rule": "B2-a/S12"}, {"rule": "Bosco"}, {"rule": "WireWorld"}, {"edges": "klein"}],
+    [
+        {"rule": "B2-a/S12"},
+        {"rule": "Bosco"},
+        {"rule": "WireWorld"},
+        {"edges": "klein"},
+        {"rule": "B3/S23:P30,24"},
+        {"rule": "B3/S23:K30*,24"},
+    ],
 )
 def test_every_rule_and_edge_is_as_in_a_world(settings):
     boards = random_boards((20, 24, 30))
@@ -91,7 +98,9 @@ def test_boards_may_come_in_any_form():
         (np.zeros((3, 4, 4), int), {"n": -1}, ValueError, "n must be 0 or more"),
         (np.zeros((3, 4, 4), int), {"edges": "none"}, ValueError, "edges"),
         (np.zeros((3, 4, 4), int), {"rule": "B9/S"}, ValueError, "rule"),
-        (np.zeros((99, 4, 4), int), {"engine": "hashlife"}, ValueError, "for the plane"),
+        (np.zeros((99, 4, 4), int), {"engine": "hashlife"}, ValueError, "'gpu' or 'cpu'"),
+        (np.zeros((3, 4, 4), int), {"rule": ["Life", "Seeds"]}, TypeError, "one rule"),
+        (World("glider"), {}, TypeError, "its own step"),
     ],
 )
 def test_a_mistake_is_named(boards, settings, error, words):

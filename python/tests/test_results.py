@@ -127,3 +127,9 @@ def test_an_assumption_about_a_file_and_a_search_that_ends_early_warn():
         World("x = 2, y = 1\n2o!\nx = 1, y = 1\no!")
     with pytest.warns(UserWarning, match="explosive"):
         assert teralife.search("B2/S", 500, seed=1).details["seed"] == "1_"
+
+
+@pytest.mark.parametrize("rules", ["Life,Seeds", "B3/S23..B36/S23"])
+def test_a_search_of_several_rules_is_sent_to_the_command(rules):
+    with pytest.raises(ValueError, match="one rule"):
+        teralife.search(rules, 10)

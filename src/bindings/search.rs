@@ -7,6 +7,8 @@ use crate::lab::search::{
     RuleSearch, ScanGoal, SearchEffort, SearchReport, SearchSettings, Searcher, SoupScan,
 };
 use crate::pattern::SoupKind;
+use crate::rule::list;
+use crate::util::error::refuse;
 use crate::util::time::Instant;
 use crate::util::{files, threads};
 use crate::{Error, Result};
@@ -40,6 +42,9 @@ pub struct SearchAnswer {
 /// Runs a search on all cores.
 pub fn search(request: SearchRequest, goes_on: &dyn Fn() -> bool) -> Result<SearchAnswer> {
     let SearchRequest { rule, symmetry, soup_size, root, soups, keep_going, page } = request;
+    if list::split(rule).len() > 1 || list::ends_of_span(rule).is_some() {
+        refuse!("search takes one rule; call it for each, or scan many with the teralife command");
+    }
     let kind = SoupKind::new(symmetry.parse()?, soup_size)?;
     let settings = SearchSettings::new(kind, SearchEffort::Full, root)?;
     let mut scan = SoupScan::new(&[rule.parse()?], &settings, ScanGoal { soups, keep_going })?;

@@ -24,6 +24,9 @@ Examples:
   teralife identify found.rle --json
   echo '3o$o$bo!' | teralife identify -";
 
+const FOR_THE_PLANE: &str = "this is what the cells would do on the unbounded plane; \
+    `teralife run --until-stable` says when they settle within their own edges";
+
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct IdentifyFlags {
@@ -47,10 +50,11 @@ pub struct IdentifyFlags {
 
 pub fn run(flags: IdentifyFlags) -> Result<Outcome> {
     let rule_access = flags.rule_folders.access();
-    let pattern = Setup { rule: flags.rule, rule_access, max_age: flags.max_age, ..Setup::new() }
+    let listed = Setup { rule: flags.rule, rule_access, max_age: flags.max_age, ..Setup::new() }
         .pattern(flags.pattern)
         .sparse_pattern()?;
-    let report = Identification::of(&pattern, flags.generations, &Interrupt::default())?;
+    let mut report = Identification::of(&listed.pattern, flags.generations, &Interrupt::default())?;
+    report.note = listed.has_edges.then(|| FOR_THE_PLANE.into());
     if flags.json {
         print_json(&report)?;
         return Ok(Outcome::Done);
@@ -59,6 +63,7 @@ pub fn run(flags: IdentifyFlags) -> Result<Outcome> {
     lines.add_identity(&report, flags.generations);
     lines.add_statistics(&report);
     lines.add_fate(&report);
+    lines.add("note", report.note.as_ref());
     write!(io::stdout(), "{}", lines.text)?;
     Ok(Outcome::Done)
 }

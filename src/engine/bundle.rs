@@ -20,9 +20,19 @@ pub struct Bundle {
 impl Bundle {
     pub const MEMBERS: usize = u32::BITS as usize;
 
-    /// A bundle in which every member is empty.
-    pub fn new(world: GridSpec) -> Self {
-        Self { area: world.size.area() as usize, words: vec![0; Self::words_for(world)] }
+    /// A bundle of these *boards*, which follow each other. A board is a member's states in reading
+    /// order, and the rule must have each of them. Any further members are empty.
+    pub fn from_boards(world: GridSpec, boards: &[u8]) -> Self {
+        let area = world.size.area() as usize;
+        let mut words = vec![0; Self::words_for(world)];
+        dispatch!(Level::new(), _ => {
+            for (layer, words) in words.chunks_mut(area).enumerate() {
+                for (member, board) in boards.chunks(area).enumerate() {
+                    add_bits(words, member, board, layer);
+                }
+            }
+        });
+        Self { area, words }
     }
 
     /// The words in a bundle of such worlds.
@@ -30,17 +40,14 @@ impl Bundle {
         world.size.area() as usize * world.rule.layers()
     }
 
-    /// Gives an empty member these states, in reading order. The rule must have each of them.
-    pub fn fill_member(&mut self, member: usize, states: &[u8]) {
-        for (layer, words) in self.words.chunks_mut(self.area).enumerate() {
-            dispatch!(Level::new(), _ => add_bits(words, member, states, layer));
-        }
-    }
-
-    /// Writes a member's states, in reading order.
-    pub fn read_member(&self, member: usize, states: &mut [u8]) {
+    /// Writes the boards of the first members, as many as there is room for.
+    pub fn copy_boards_to(&self, boards: &mut [u8]) {
         let (alive, counter) = self.words.split_at(self.area);
-        dispatch!(Level::new(), _ => read_states(alive, counter, member, states));
+        dispatch!(Level::new(), _ => {
+            for (member, board) in boards.chunks_mut(self.area).enumerate() {
+                read_states(alive, counter, member, board);
+            }
+        });
     }
 }
 

@@ -6,11 +6,12 @@
 use fearless_simd::Level;
 
 use super::bundle::Bundle;
-use super::cpu::CpuBundleStepper;
+use super::cpu::{CpuBundleStepper, has_a_narrow_kernel};
 use super::gpu::GpuBundles;
 use super::selector::EngineSelector;
 use super::world_spec::GridSpec;
 use crate::gpu::{Gpu, wait};
+use crate::rule::Rule;
 use crate::util::threads;
 use crate::{Error, Result};
 
@@ -18,8 +19,13 @@ use crate::{Error, Result};
 const MAX_AREA: u64 = 1 << 20;
 /// Fewer worlds would leave most of a bundle empty.
 const MIN_WORLDS: usize = Bundle::MEMBERS / 2;
-/// The cpu engine steps a world of more cells faster alone, once the world is in the engine.
-const MAX_CPU_AREA: u64 = 1 << 14;
+/// The most cells in a world that the CPU steps faster in a bundle than alone, as measured on sweeps
+/// with AVX-512. Alone, a narrow world has a fast kernel. In a bundle, Life has one.
+const MAX_NARROW_AREA: u64 = 1 << 12;
+const MAX_LIFE_AREA: u64 = 1 << 16;
+const MAX_OTHER_AREA: u64 = 1 << 14;
+/// In a longer run, most small worlds settle early on. The cpu engine then skips them.
+const LONG_RUN: u64 = 1 << 14;
 /// In a run of up to this many generations, copying an array into an engine and out again takes
 /// longer than stepping it.
 const SHORT_RUN: u64 = 64;
@@ -50,6 +56,22 @@ pub struct Ensemble {
     pub is_in_arrays: bool,
 }
 
+impl Ensemble {
+    fn is_faster_in_bundles_on_the_cpu(self) -> bool {
+        if self.is_in_arrays && self.generations <= SHORT_RUN {
+            return true;
+        }
+        let most_cells = if has_a_narrow_kernel(self.world) {
+            MAX_NARROW_AREA
+        } else if self.world.rule == Rule::default() {
+            MAX_LIFE_AREA
+        } else {
+            MAX_OTHER_AREA
+        };
+        self.world.size.area() <= most_cells && self.generations <= LONG_RUN
+    }
+}
+
 /// What steps an ensemble. The caller gives it the bundles in *rounds*, each of which goes through
 /// all its generations before the next begins.
 pub struct EnsembleStepper {
@@ -66,7 +88,7 @@ impl EnsembleStepper {
     /// The stepper for an ensemble, on the hardware that the selector allows. It is `None` if the
     /// worlds must be stepped one by one, or if that is faster.
     pub fn chosen(selector: &EngineSelector, ensemble: Ensemble) -> Result<Option<Self>> {
-        let Ensemble { world, worlds, generations, is_in_arrays } = ensemble;
+        let Ensemble { world, worlds, generations, .. } = ensemble;
         let area = world.size.area();
         let can_be_bundled =
             world.rule.has_truth_table() && !world.edges.is_twisted() && area <= MAX_AREA;
@@ -78,8 +100,7 @@ impl EnsembleStepper {
         if let Some(gpu) = selector.gpu_for_an_ensemble(world, is_worth_a_gpu)? {
             return Ok(Some(Self::on_gpu(world, gpu)));
         }
-        let is_faster = area <= MAX_CPU_AREA || (is_in_arrays && generations <= SHORT_RUN);
-        Ok(is_faster.then(|| Self::on_cpu(world, Level::new())))
+        Ok(ensemble.is_faster_in_bundles_on_the_cpu().then(|| Self::on_cpu(world, Level::new())))
     }
 
     pub fn on_cpu(world: GridSpec, level: Level) -> Self {

@@ -120,7 +120,9 @@ impl EngineSelector {
         let is_discrete = |gpu: &Gpu| gpu.info.device_type == wgpu::DeviceType::DiscreteGpu;
         let Some(gpu) = first_gpu()?.filter(is_discrete) else { return Ok(None) };
         // Only trying shows whether the driver compiles the rule.
-        if let Err(failure) = gpu::wait(GpuBundles::upload(&gpu, world, &[Bundle::new(world)])) {
+        if let Err(failure) =
+            gpu::wait(GpuBundles::upload(&gpu, world, &[Bundle::from_boards(world, &[])]))
+        {
             self.add_notes(vec![note_on_failure(&failure)]);
             return Ok(None);
         }

@@ -88,17 +88,9 @@ impl BoardsJob<'_> {
         let bundle_cells = area * Bundle::MEMBERS;
         let pack = |boards: &[u8]| {
             check_rule_has_states(world.rule, boards)?;
-            let mut bundle = Bundle::new(world);
-            for (member, board) in boards.chunks(area).enumerate() {
-                bundle.fill_member(member, board);
-            }
-            Ok(bundle)
+            Ok(Bundle::from_boards(world, boards))
         };
-        let unpack = |(boards, bundle): (&mut [u8], Bundle)| {
-            for (member, board) in boards.chunks_mut(area).enumerate() {
-                bundle.read_member(member, board);
-            }
-        };
+        let unpack = |(boards, bundle): (&mut [u8], Bundle)| bundle.copy_boards_to(boards);
         for (boards, stepped) in boards.chunks(round_cells).zip(stepped.chunks_mut(round_cells)) {
             let mut bundles: Vec<_> =
                 boards.par_chunks(bundle_cells).map(pack).collect::<Result<_>>()?;

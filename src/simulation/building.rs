@@ -19,7 +19,7 @@ impl Setup {
 
     /// The pattern's cells as a list, for analysis. A saved world is loaded into its own space, and
     /// any other pattern onto the plane, so that no grid is allocated for it.
-    pub(crate) fn sparse_pattern(&self) -> Result<SparsePattern> {
+    pub(crate) fn sparse_pattern(&self) -> Result<ListedPattern> {
         let Some(origin) = &self.pattern else { refuse!("name a pattern") };
         let source = origin.source()?;
         let edges = if TlifeFile::is_in(&source)? { None } else { Some(Edges::None) };
@@ -31,9 +31,18 @@ impl Setup {
         };
         let mut world = Simulation::selected(start, &EngineSelector::cpu())?;
         let pattern = SparsePattern::of_world(world.reader(), &generation)?;
-        Ok(match own_grid {
+        let has_edges = own_grid.is_some() || world.edges() != Edges::None;
+        let pattern = match own_grid {
             Some(grid) => pattern.joined_where_it_wraps(grid),
             None => pattern,
-        })
+        };
+        Ok(ListedPattern { pattern, has_edges })
     }
+}
+
+/// A file's cells, for analysis on the plane.
+pub struct ListedPattern {
+    pub pattern: SparsePattern,
+    /// Whether the file's own world has edges.
+    pub has_edges: bool,
 }

@@ -249,3 +249,13 @@ fn a_sweep_gives_no_mean_settling_time_unless_every_run_settled() {
     let expected = ends.map(|end| end.min(900.0)).sum::<f64>() / 12.0;
     assert!((short["first_repeat_mean_at_least"].as_f64().unwrap() - expected).abs() < 1e-6);
 }
+
+#[test]
+fn identify_says_that_its_answer_is_for_the_plane_if_the_file_has_edges() {
+    let folder = Folder::new();
+    for file in ["torus.rle", "torus.tlife"] {
+        folder.run(&format!("run block --size 16 --generations 0 --output {file}")).expect(0);
+        assert!(folder.run(&format!("identify {file}")).expect(0).out.contains("--until-stable"));
+    }
+    assert!(folder.run("identify block --json").expect(0).json().get("note").is_none());
+}

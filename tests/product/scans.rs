@@ -161,7 +161,10 @@ fn a_checkpoint_of_version_3_goes_on() {
 #[test]
 fn rules_come_from_a_file_and_one_that_cannot_be_searched_is_skipped() {
     let folder = Folder::new();
-    folder.write("rules.txt", "\u{feff}# Some rules\r\nHighLife, Bosco\r\n\r\nB3/S..B3/S2\r\n");
+    folder.write(
+        "rules.txt",
+        "\u{feff}# Some rules\r\nHighLife, Bosco # named\r\n\r\nB3/S..B3/S2\r\n",
+    );
     let ended = folder.run("search --rule Life --rules-from rules.txt --soups 3 --seed a --json");
     let ended = ended.expect(0);
     let scan = ended.json();
@@ -218,4 +221,30 @@ fn a_bad_list_or_size_is_refused_with_its_cause() {
         let said = folder.run(arguments).expect(2).err;
         assert!(said.contains(cause), "{arguments}: {said}");
     }
+}
+
+#[test]
+fn another_searchs_checkpoint_is_refused_with_what_differs() {
+    let folder = Folder::new();
+    let search = |flags: &str| folder.run(&format!("search --soups 5 --checkpoint c.json {flags}"));
+    search("--rule Seeds,HighLife,Life --seed q").expect(0);
+    for (flags, needed) in [
+        ("--rule Seeds,HighLife,Life --soup-size 4x4", "give --soup-size 16\n"),
+        ("--rule Life --seed r", "give --seed q, --rule B2/S, 1 more rule\n"),
+    ] {
+        let said = search(flags).expect(2).err;
+        assert!(said.contains(needed), "{said}");
+    }
+}
+
+#[test]
+fn the_page_of_several_rules_has_an_index_of_speeds() {
+    let folder = Folder::new();
+    folder.run("search --rule Life,Seeds --soups 50 --seed q --report ships.html").expect(0);
+    let page = folder.read("ships.html");
+    assert!(
+        page.contains(r##"<td>c/4 diagonal<td>4<td>1<td><a href="#rule-0">B3/S23</a>"##),
+        "{page}"
+    );
+    assert!(page.contains(r#"<h2 id="rule-1">B2/S "#));
 }

@@ -25,7 +25,7 @@ fn by_reference(pattern: &SparsePattern, generations: u64, side: i64) -> SparseP
 /// The apgcodes of the ships that are leaving these patterns of Life, each with its corner at a place.
 fn leaving(parts: &[(&str, i64, i64)]) -> Vec<String> {
     let placed = parts.iter().map(|&(cells, x, y)| {
-        let part = Setup::new().pattern_text(cells).sparse_pattern().unwrap();
+        let part = Setup::new().pattern_text(cells).sparse_pattern().unwrap().pattern;
         let corner = part.bounds().unwrap().corner();
         part.shifted(Point { x, y }.minus(corner))
     });

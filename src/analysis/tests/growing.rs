@@ -20,7 +20,7 @@ const SNARK_AND_SIMKIN_GUN: &str = "29bo$26bobobo$24b3obo2bo$23bo4bo3bo$23bo2b2o
 const TEN_CELLS: &str = "6bo$4bob2o$4bobo$4bo$2bo$obo!";
 
 fn of_rle(text: &str) -> SparsePattern {
-    Setup::new().pattern_text(text).sparse_pattern().unwrap()
+    Setup::new().pattern_text(text).sparse_pattern().unwrap().pattern
 }
 
 /// A pattern with a built-in one added, which is moved by (x, y).

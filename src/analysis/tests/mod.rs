@@ -22,7 +22,7 @@ const BUDGET: RunBudget =
     RunBudget { generations: 4096, population: 2000, work: 1 << 14, ends_linear_growth: true };
 
 fn sparse(name: &str) -> SparsePattern {
-    Setup::new().pattern(name).sparse_pattern().unwrap()
+    Setup::new().pattern(name).sparse_pattern().unwrap().pattern
 }
 
 fn soup(rule: Rule, id: u64) -> SparsePattern {

@@ -140,7 +140,12 @@ impl Results {
         let mut census = None;
         if self.flags.watch.census {
             let generation = simulation.exact_generation().clone();
-            census = failures.check(Census::of(simulation.reader(), &generation, 0));
+            census = failures.check(Census::of_until(
+                simulation.reader(),
+                &generation,
+                0,
+                &runner.interrupt,
+            ));
         }
         if failures.has_any_but_a_closed_pipe() && !is_saved_whole {
             keep_if_worth_it(simulation, runner);

@@ -34,7 +34,7 @@ const EFFORTS: [(SearchEffort, &str, Option<&str>); 2] = [
 pub struct SearchFlags {
     /// Two-state or Generations rules, such as B36/S23,Seeds; A..B is every rule from A to B
     /// [default: B3/S23]
-    #[arg(long, alias = "rules", value_name = "LIST")]
+    #[arg(long, value_name = "LIST")]
     pub rule: Vec<String>,
     /// A text file with a rule or a list of rules on each line; - is standard input
     #[arg(long, value_name = "FILE")]
@@ -43,7 +43,7 @@ pub struct SearchFlags {
     #[arg(long, value_name = "N", default_value = "10000", allow_negative_numbers = true, value_parser = from_one)]
     pub soups: u64,
     /// Soups of N x N cells, up to 256; small ones find ships where large ones explode
-    #[arg(long, value_name = "N", default_value_t = SoupKind::USUAL_SIDE, allow_negative_numbers = true, value_parser = from_one)]
+    #[arg(long, value_name = "N", default_value_t = SoupKind::USUAL_SIDE, allow_negative_numbers = true, value_parser = side)]
     pub soup_size: u64,
     #[arg(long, default_value = "C1", help = format!("One of {}; G may stand for C, and H for D", Symmetry::names()))]
     pub symmetry: Symmetry,
@@ -68,6 +68,15 @@ pub struct SearchFlags {
     /// Write the findings as one JSON object
     #[arg(long, help_heading = "Results")]
     pub json: bool,
+}
+
+/// Reads a square's side, as `5` or as `5x5`.
+fn side(text: &str) -> Result<u64> {
+    match text.split_once('x') {
+        Some((width, height)) if width != height => refuse!("a soup is square"),
+        Some((width, _)) => from_one(width),
+        None => from_one(text),
+    }
 }
 
 /// A scan that the flags ask for.

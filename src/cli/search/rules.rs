@@ -35,7 +35,7 @@ struct RuleListReader {
 }
 
 impl RuleListReader {
-    /// Each line is a list, unless it is empty or begins with `#`.
+    /// Each line is a list, unless it is empty. A comment runs from `#` to the line's end.
     fn add_file(&mut self, path: &Path) -> Result<()> {
         let is_stdin = path == Path::new("-");
         let label = if is_stdin { "standard input".into() } else { format::path(path) };
@@ -43,9 +43,10 @@ impl RuleListReader {
             if is_stdin { read_text(io::stdin()) } else { File::open(path).and_then(read_text) };
         let text = text.or_else(|error| refuse!("cannot read {label}: {error}"))?;
         let earlier_rules = self.rules.len();
-        for (number, line) in (1..).zip(text.lines().map(str::trim)) {
-            if !line.is_empty() && !line.starts_with('#') {
-                self.add_list(line).or_else(|error| refuse!("{label}, line {number}: {error}"))?;
+        for (number, line) in (1..).zip(text.lines()) {
+            let list = line.split_once('#').map_or(line, |(list, _comment)| list).trim();
+            if !list.is_empty() {
+                self.add_list(list).or_else(|error| refuse!("{label}, line {number}: {error}"))?;
             }
         }
         if self.rules.len() == earlier_rules {

@@ -21,6 +21,11 @@ const SPAN_WORDS: usize = 256;
 
 type WordSpan = [u32; SPAN_WORDS];
 
+/// A gate's value over one span. It is aligned so that no vector lies across two lines of the cache.
+#[derive(Clone)]
+#[repr(align(64))]
+struct GateValue(WordSpan);
+
 pub struct CpuBundleStepper {
     world: GridSpec,
     circuit: Circuit,
@@ -60,7 +65,7 @@ struct Sheets<'a> {
     /// The low and the high bit of the sum of each cell and its west and east neighbours.
     sums: [Vec<u32>; 2],
     /// The value of each gate, by the index of its node.
-    gates: Vec<WordSpan>,
+    gates: Vec<GateValue>,
 }
 
 impl<'a> Sheets<'a> {
@@ -76,7 +81,7 @@ impl<'a> Sheets<'a> {
             layers: vec![sheet.clone(); world.rule.layers()],
             next_layers: vec![sheet.clone(); world.rule.layers()],
             sums: [sheet.clone(), sheet],
-            gates: vec![[0; SPAN_WORDS]; circuit.nodes.len()],
+            gates: vec![GateValue([0; SPAN_WORDS]); circuit.nodes.len()],
         }
     }
 
@@ -182,7 +187,7 @@ impl<'a> Sheets<'a> {
         let inputs = SpanInputs { circuit, layers, sums, stride: *stride, start };
         for (index, &node) in circuit.nodes.iter().enumerate() {
             let (earlier, rest) = gates.split_at_mut(index);
-            let output = &mut rest[0];
+            let output = &mut rest[0].0;
             let value = |node| inputs.value(node, earlier);
             match node {
                 Node::Layer(_) | Node::Line { .. } => {}
@@ -212,7 +217,7 @@ struct SpanInputs<'a> {
 impl<'a> SpanInputs<'a> {
     /// The value of a node, which is an input or one of these `gates`.
     #[inline(always)]
-    fn value(&self, node: usize, gates: &'a [WordSpan]) -> &'a WordSpan {
+    fn value(&self, node: usize, gates: &'a [GateValue]) -> &'a WordSpan {
         match self.circuit.nodes[node] {
             Node::Layer(layer) => span(&self.layers[layer], self.start),
             Node::Line { line, part } => {
@@ -223,7 +228,7 @@ impl<'a> SpanInputs<'a> {
                     span(&self.layers[0], in_line + part - 1)
                 }
             }
-            _ => &gates[node],
+            _ => &gates[node].0,
         }
     }
 }

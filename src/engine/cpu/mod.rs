@@ -46,6 +46,7 @@ pub use bundles::CpuBundleStepper;
 pub use devices::Cpu;
 pub use engine::CpuEngine;
 pub use limit::limit_of_the_processor;
+pub use narrow::has_a_narrow_kernel;
 pub use patch::PatchStepper;
 pub use patch_layout::{MIDDLE, PATCH_DEPTH, PATCH_SIDE, PatchLayer, mask_of};
 pub use patch_lookup::step_small_leaves;

@@ -95,13 +95,11 @@ pub fn compare_bundles(gpu: &Gpu, rule: Rule, edges: Edges) -> Result<()> {
     const GENERATIONS: u64 = 5;
     let world = GridSpec::new(Size::new(37, 21)?, edges, rule);
     let mut random = fastrand::Rng::with_seed(1);
-    let mut bundles = vec![Bundle::new(world); 3];
-    for bundle in &mut bundles {
-        for member in 0..Bundle::MEMBERS {
-            let states = Vec::from_iter((0..world.size.area()).map(|_| random.u8(0..=1)));
-            bundle.fill_member(member, &states);
-        }
-    }
+    let random_bundle = |_| {
+        let cells = 0..world.size.area() as usize * Bundle::MEMBERS;
+        Bundle::from_boards(world, &Vec::from_iter(cells.map(|_| random.u8(0..=1))))
+    };
+    let mut bundles = Vec::from_iter((0..3).map(random_bundle));
     let mut expected = bundles.clone();
     CpuBundleStepper::new(world, Level::new()).step(&mut expected, GENERATIONS);
 

@@ -22,22 +22,23 @@ fn by_the_reference(world: GridSpec, states: &[u8], generations: u64) -> Vec<u8>
 fn assert_matches_the_reference(stepper: &EnsembleStepper, generations: u64, seed: u64) {
     let world = stepper.world();
     let mut random = fastrand::Rng::with_seed(seed);
-    let mut state = || match random.u8(..4) {
+    let state = |_| match random.u8(..4) {
         0 => random.u16(..world.rule.states()) as u8,
         choice => choice % 2,
     };
-    let mut board = || Vec::from_iter((0..world.size.area()).map(|_| state()));
-    let boards = Vec::from_iter((0..Bundle::MEMBERS + 3).map(|_| board()));
+    let area = world.size.area() as usize;
+    let boards = Vec::from_iter((0..(Bundle::MEMBERS + 3) * area).map(state));
 
-    let mut bundles = vec![Bundle::new(world); 2];
-    for (index, board) in boards.iter().enumerate() {
-        bundles[index / Bundle::MEMBERS].fill_member(index % Bundle::MEMBERS, board);
-    }
+    let bundle_cells = Bundle::MEMBERS * area;
+    let bundles = boards.chunks(bundle_cells).map(|boards| Bundle::from_boards(world, boards));
+    let mut bundles = Vec::from_iter(bundles);
     stepper.step(&mut bundles, generations, &|| true).unwrap();
-    for (index, board) in boards.iter().enumerate() {
-        let mut stepped = vec![9; board.len()];
-        bundles[index / Bundle::MEMBERS].read_member(index % Bundle::MEMBERS, &mut stepped);
-        assert_eq!(stepped, by_the_reference(world, board, generations), "{index} of {world:?}");
+    let mut stepped = vec![9; boards.len()];
+    for (bundle, stepped) in bundles.iter().zip(stepped.chunks_mut(bundle_cells)) {
+        bundle.copy_boards_to(stepped);
+    }
+    for (board, stepped) in boards.chunks(area).zip(stepped.chunks(area)) {
+        assert_eq!(stepped, by_the_reference(world, board, generations), "{world:?}");
     }
 }
 
@@ -88,7 +89,7 @@ fn an_endless_ensemble_stops_when_it_is_told_to() {
     for stepper in steppers {
         let looks = std::cell::Cell::new(0);
         let goes_on = || looks.replace(looks.get() + 1) < 2;
-        let stepped = stepper.step(&mut [Bundle::new(world)], u64::MAX, &goes_on);
+        let stepped = stepper.step(&mut [Bundle::from_boards(world, &[])], u64::MAX, &goes_on);
         assert!(matches!(stepped, Err(Error::Interrupted(_))));
     }
 }

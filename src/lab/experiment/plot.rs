@@ -104,12 +104,23 @@ impl Chart {
         ChartAxis::logarithmic(bottoms.reduce(f64::min).unwrap_or(1.0), most)
     }
 
-    /// Only settling times have a logarithmic y axis, and they mostly rise to the right.
+    /// The corner of the chart that has the fewest points.
     fn legend_position(&self) -> SeriesLabelPosition {
-        match self.y_scale {
-            AxisScale::Linear => SeriesLabelPosition::UpperRight,
-            AxisScale::Logarithmic => SeriesLabelPosition::UpperLeft,
-        }
+        let (x_axis, y_axis) = (self.x_axis(), self.y_axis());
+        // Each axis is cut into thirds, which are numbered from its low end.
+        let third = |axis: &ChartAxis, value: f64| (axis.map(&value, (0, 300)) / 100).clamp(0, 2);
+        let points_in = |corner: [i32; 2]| {
+            let thirds = self.points().map(|at| [third(&x_axis, at.x), third(&y_axis, at.y)]);
+            thirds.filter(|&thirds| thirds == corner).count()
+        };
+        let corners = [
+            (SeriesLabelPosition::UpperRight, [2, 2]),
+            (SeriesLabelPosition::UpperLeft, [0, 2]),
+            (SeriesLabelPosition::LowerRight, [2, 0]),
+            (SeriesLabelPosition::LowerLeft, [0, 0]),
+        ];
+        let emptiest = corners.into_iter().min_by_key(|&(_, corner)| points_in(corner));
+        emptiest.expect("there are corners").0
     }
 
     fn draw(&self) -> std::result::Result<String, DrawingAreaErrorKind<io::Error>> {

@@ -16,21 +16,22 @@ pub fn final_tallies(
     let grid = world.size.rect();
     let area = world.size.area() as usize;
     let pack = |soups: &[Soup]| {
-        let mut bundle = Bundle::new(world);
-        let mut states = vec![0; area];
-        for (member, soup) in soups.iter().enumerate() {
-            soup.cells(grid, 1).copy_states_to(&mut states);
-            bundle.fill_member(member, &states);
+        let mut boards = vec![0; soups.len() * area];
+        for (soup, board) in soups.iter().zip(boards.chunks_mut(area)) {
+            soup.cells(grid, 1).copy_states_to(board);
         }
-        bundle
+        Bundle::from_boards(world, &boards)
     };
     let mut bundles: Vec<_> = soups.par_chunks(Bundle::MEMBERS).map(pack).collect();
     stepper.step(&mut bundles, generations, goes_on)?;
 
-    let tally = |index: usize| {
-        let mut states = vec![0; area];
-        bundles[index / Bundle::MEMBERS].read_member(index % Bundle::MEMBERS, &mut states);
-        Tally::of(&Cells::from_states(grid, world.rule.layers(), &states), world.size)
+    let tally =
+        |board: &[u8]| Tally::of(&Cells::from_states(grid, world.rule.layers(), board), world.size);
+    let tally_members = |bundle: &Bundle| {
+        let mut boards = vec![0; Bundle::MEMBERS * area];
+        bundle.copy_boards_to(&mut boards);
+        Vec::from_iter(boards.chunks(area).map(tally))
     };
-    Ok((0..soups.len()).into_par_iter().map(tally).collect())
+    let tallies_by_bundle: Vec<_> = bundles.par_iter().map(tally_members).collect();
+    Ok(tallies_by_bundle.into_iter().flatten().take(soups.len()).collect())
 }

@@ -117,23 +117,40 @@ impl SearchFile {
         let path = format::path(&self.path);
         let settings = &checkpoint.settings;
         let own = scan.settings();
-        let has_own_settings = settings.kind == own.kind
-            && settings.effort == own.effort
-            && (!has_own_root || settings.root() == own.root());
+        let (saved_kind, own_kind) = (settings.kind, own.kind);
+        let flags = [
+            (
+                saved_kind.symmetry() != own_kind.symmetry(),
+                format!("--symmetry {}", saved_kind.symmetry()),
+            ),
+            (saved_kind.side() != own_kind.side(), format!("--soup-size {}", saved_kind.side())),
+            (settings.effort != own.effort, format!("--effort {}", settings.effort)),
+            (has_own_root && settings.root() != own.root(), format!("--seed {}", settings.root())),
+        ];
+        let mut needed =
+            Vec::from_iter(flags.into_iter().filter_map(|(differs, flag)| differs.then_some(flag)));
         let own_rules = scan.searches().iter().map(|one| one.search.rule());
         let by_name: HashMap<_, _> = own_rules.map(|rule| (rule.to_string(), rule)).collect();
-        for SavedRule { rule, findings } in &checkpoint.rules {
-            if !has_own_settings || !by_name.contains_key(rule) {
-                let mut other = format!("rule {}, {settings}", format::printable(rule));
-                if settings.effort != own.effort {
-                    other += &format!("; it needs --effort {}", settings.effort);
-                }
-                refuse!("{path} is the checkpoint of another search, with {other}");
-            }
-            if findings.soups > scan.goal.soups {
-                let soups = format::counted(findings.soups, "soup");
-                refuse!("{path} has {soups} already, which is more than were asked for");
-            }
+        let mut missing_rules =
+            checkpoint.rules.iter().filter(|saved| !by_name.contains_key(&saved.rule));
+        if let Some(first) = missing_rules.next() {
+            needed.push(format!("--rule {}", format::printable(&first.rule)));
+        }
+        let more_rules = missing_rules.count() as u64;
+        if more_rules > 0 {
+            needed.push(format::counted(more_rules, "more rule"));
+        }
+        if !needed.is_empty() {
+            refuse!(
+                "{path} is the checkpoint of another search; to go on from it, give {}",
+                needed.join(", ")
+            );
+        }
+        let most_soups =
+            checkpoint.rules.iter().map(|saved| saved.findings.soups).fold(0, u64::max);
+        if most_soups > scan.goal.soups {
+            let soups = format::counted(most_soups, "soup");
+            refuse!("{path} has {soups} already, which is more than were asked for");
         }
 
         scan.set_settings(settings);

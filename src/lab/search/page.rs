@@ -1,5 +1,6 @@
 //! The findings of one rule or of several, as one HTML page, which has no script and loads nothing.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use askama::Template;
@@ -14,6 +15,8 @@ use crate::util::{files, format};
 
 /// The most objects that are drawn in a section.
 const MAX_CARDS: usize = 500;
+/// The most rules that an entry of the index links to.
+const MAX_LINKS: usize = 8;
 /// A picture is at least so many cells across.
 const LEAST_SIDE: i64 = 12;
 
@@ -30,6 +33,34 @@ struct ScanPage<'a> {
     report: &'a ScanReport,
     /// Each rule that has ships, with a section of them.
     rules: Vec<(&'a SearchReport, FindSection)>,
+    /// The index, with the speed that the fewest rules have first.
+    speeds: Vec<SpeedEntry>,
+}
+
+/// The rules that have a ship of one speed and period.
+struct SpeedEntry {
+    speed: String,
+    period: u64,
+    /// Indices into [`ScanPage::rules`].
+    rules: BTreeSet<usize>,
+}
+
+impl SpeedEntry {
+    fn all(reports: &[&SearchReport]) -> Vec<Self> {
+        let mut rules_by_speed = BTreeMap::<_, BTreeSet<usize>>::new();
+        for (index, report) in reports.iter().enumerate() {
+            for Find { speed, period, .. } in report.ships() {
+                rules_by_speed
+                    .entry((period, speed.unwrap_or_default()))
+                    .or_default()
+                    .insert(index);
+            }
+        }
+        let entry = |((period, speed), rules)| Self { speed, period, rules };
+        let mut entries = Vec::from_iter(rules_by_speed.into_iter().map(entry));
+        entries.sort_by_key(|entry| entry.rules.len());
+        entries
+    }
 }
 
 /// Some finds under one heading.
@@ -136,11 +167,13 @@ impl SearchReport {
 
 impl ScanReport {
     pub fn save_page(&self, path: &Path) -> Result<()> {
-        let rules = self.rules_with_ships().into_par_iter().map(|report| {
+        let reports = self.rules_with_ships();
+        let speeds = SpeedEntry::all(&reports);
+        let rules = reports.into_par_iter().map(|report| {
             let section = || FindSection::new(&report.rule, report.ships().iter(), SHOWN_SHIPS);
             (report, self.settings.effort.stepping(section))
         });
-        let page = ScanPage { report: self, rules: rules.collect() };
+        let page = ScanPage { report: self, rules: rules.collect(), speeds };
         files::replace(path, |out| Ok(page.write_into(out)?))
     }
 }
