@@ -19,7 +19,7 @@ impl Setup {
 
     /// The pattern's cells as a list, for analysis. A saved world is loaded into its own space, and
     /// any other pattern onto the plane, so that no grid is allocated for it.
-    pub(crate) fn sparse_pattern(&self) -> Result<ListedPattern> {
+    pub(crate) fn sparse_pattern(&self) -> Result<PatternToAnalyse> {
         let Some(origin) = &self.pattern else { refuse!("name a pattern") };
         let source = origin.source()?;
         let edges = if TlifeFile::is_in(&source)? { None } else { Some(Edges::None) };
@@ -36,12 +36,12 @@ impl Setup {
             Some(grid) => pattern.joined_where_it_wraps(grid),
             None => pattern,
         };
-        Ok(ListedPattern { pattern, has_edges })
+        Ok(PatternToAnalyse { pattern, has_edges })
     }
 }
 
 /// A file's cells, for analysis on the plane.
-pub struct ListedPattern {
+pub struct PatternToAnalyse {
     pub pattern: SparsePattern,
     /// Whether the file's own world has edges.
     pub has_edges: bool,

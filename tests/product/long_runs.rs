@@ -246,3 +246,11 @@ fn a_sweep_does_not_trust_a_rounded_density() {
     folder.write("r.csv", folder.read("r.csv").lines().enumerate().map(round).collect::<String>());
     assert_eq!(summary(), exact);
 }
+
+#[test]
+fn a_signal_ends_the_census_of_a_run_that_keeps_statistics() {
+    let folder = Folder::new();
+    let run = "--size 16384 --seed 1 --engine cpu --generations 1 --census --stats k.csv";
+    assert_eq!(start(&folder, run, "k.csv", 3).end_with("TERM"), Some(1));
+    assert_eq!(folder.read("k.csv").lines().count(), 3);
+}

@@ -110,8 +110,8 @@ fn a_scan_does_not_depend_on_the_threads_or_on_where_it_was_stopped() {
 
     let saved = folder.read("c.json");
     for (other, cause) in [
-        (format!("{flags} --soups 200"), "rule B2/S,"),
-        (flags.replace("size 7", "size 8") + ",Seeds", "7x7 soups"),
+        (format!("{flags} --soups 200"), "give --rule B2/S"),
+        (flags.replace("size 7", "size 8") + ",Seeds", "--soup-size 7"),
         (flags.replace("quick", "full") + ",Seeds", "--effort quick"),
     ] {
         let said = folder.run(&format!("search --checkpoint c.json {other}")).expect(2).err;

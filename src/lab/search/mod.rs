@@ -34,7 +34,9 @@ pub use findings::{ObjectTally, Occurrences};
 pub use report::SearchReport;
 pub use scan::{RuleSearch, ScanGoal, SoupScan};
 pub use scan_report::ScanReport;
-pub use searcher::{SearchBatch, Searcher};
+#[cfg(feature = "mpi")]
+pub use searcher::SearchBatch;
+pub use searcher::Searcher;
 pub use settings::SearchSettings;
 pub use soup_search::SoupSearch;
 #[cfg(feature = "window")]
