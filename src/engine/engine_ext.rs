@@ -7,7 +7,7 @@ use super::reader_ext::CellReaderExt;
 use super::snapshot::{Capture, Snapshot};
 use crate::grid::quadtree::Quadtree;
 use crate::grid::{BigPoint, Cells, Kept, PasteMode, Point, Rect, TreeCells};
-use crate::{Count, Result};
+use crate::{Count, Error, Result};
 
 /// More methods for every [`Engine`]. No engine implements or replaces them.
 pub trait EngineExt: Engine {
@@ -111,8 +111,16 @@ pub trait EngineExt: Engine {
 
     /// Steps exactly this many generations, and waits for them. It cannot be interrupted.
     fn step(&mut self, generations: u64) -> Result<()> {
+        self.step_while(generations, &|| true)
+    }
+
+    /// Does what [`EngineExt::step`] does, but gives [`Error::Interrupted`] once `goes_on` is false.
+    fn step_while(&mut self, generations: u64, goes_on: &dyn Fn() -> bool) -> Result<()> {
         let mut done = 0;
         while done < generations {
+            if !goes_on() {
+                return Err(Error::stopped());
+            }
             done += self.advance(generations - done, TIME_SLICE)?;
         }
         self.finish()

@@ -168,7 +168,7 @@ fn in_slices(
     let mut left = generations;
     while left > 0 {
         if !goes_on() {
-            return Err(Error::Interrupted("stopped by a signal".into()));
+            return Err(Error::stopped());
         }
         let slice = left.min(longest_slice);
         step(slice)?;

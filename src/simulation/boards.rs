@@ -2,9 +2,7 @@
 
 use super::regions::check_rule_has_states;
 use super::setup::Setup;
-use crate::engine::{
-    Bundle, Engine, EngineSelector, Ensemble, EnsembleStepper, GridSpec, TIME_SLICE,
-};
+use crate::engine::{Bundle, EngineExt, EngineSelector, Ensemble, EnsembleStepper, GridSpec};
 use crate::grid::Cells;
 use crate::util::engine_note::EngineNote;
 use crate::util::error::refuse;
@@ -114,20 +112,9 @@ impl BoardsJob<'_> {
         let area = self.world.size.area() as usize;
         for (board, stepped) in boards.chunks(area).zip(stepped.chunks_mut(area)) {
             engine.write(&Cells::from_states(grid, self.world.rule.layers(), board))?;
-            self.step_engine(engine)?;
+            engine.step_while(self.generations, self.goes_on)?;
             engine.read(grid)?.copy_states_to(stepped);
         }
         Ok(selected.notes)
-    }
-
-    fn step_engine(&self, engine: &mut dyn Engine) -> Result<()> {
-        let mut left = self.generations;
-        while left > 0 {
-            if !(self.goes_on)() {
-                return Err(Error::Interrupted("stopped by a signal".into()));
-            }
-            left -= engine.advance(left, TIME_SLICE)?;
-        }
-        Ok(())
     }
 }

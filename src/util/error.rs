@@ -55,6 +55,11 @@ impl From<io::Error> for Error {
 }
 
 impl Error {
+    /// The error of work that was asked to end early, and has no more to say of how far it came.
+    pub(crate) fn stopped() -> Self {
+        Self::Interrupted("stopped by a signal".into())
+    }
+
     pub(crate) fn with_remedy(self, remedy: Remedy) -> Self {
         Self::WithRemedy(self.into(), remedy)
     }

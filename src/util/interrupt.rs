@@ -24,7 +24,7 @@ impl Interrupt {
     /// An error if the work has been asked to end.
     pub(crate) fn check(&self) -> Result<()> {
         if self.is_requested() {
-            return Err(Error::Interrupted("stopped by a signal".into()));
+            return Err(Error::stopped());
         }
         Ok(())
     }

@@ -25,8 +25,12 @@ Examples:
 Nothing is sent anywhere. After an interruption, the same command goes on.";
 
 const EFFORTS: [(SearchEffort, &str, Option<&str>); 2] = [
-    (SearchEffort::Full, "full", Some("Long enough for a census like Catagolue's")),
-    (SearchEffort::Quick, "quick", Some("Long enough to see what is common")),
+    (
+        SearchEffort::Full,
+        SearchEffort::Full.name(),
+        Some("Long enough for a census like Catagolue's"),
+    ),
+    (SearchEffort::Quick, SearchEffort::Quick.name(), Some("Long enough to see what is common")),
 ];
 
 #[derive(Args)]

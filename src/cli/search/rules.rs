@@ -5,8 +5,9 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use crate::Result;
+use crate::lab::experiment::value_list::rule_with_no_grid;
 use crate::lab::search::SoupScan;
-use crate::rule::{GivenRule, Rule, RuleAccess, RuleFinder, list};
+use crate::rule::{Rule, RuleAccess, RuleFinder, list};
 use crate::util::error::refuse;
 use crate::util::{format, text};
 
@@ -72,11 +73,7 @@ impl RuleListReader {
 
     /// Reads a spelling, a name or a rule file's path.
     fn rule(&self, text: &str) -> Result<Rule> {
-        let given: GivenRule = text.parse()?;
-        if given.grid().is_some() {
-            refuse!("a search's soups are on the unbounded plane; leave out the rule's suffix");
-        }
-        Ok(given.resolve(&self.finder)?.rule)
+        rule_with_no_grid(text, &self.finder, "a search's soups are on the unbounded plane")
     }
 }
 

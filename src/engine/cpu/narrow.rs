@@ -17,13 +17,16 @@ use crate::engine::GridSpec;
 /// The bits at the start of each of a tile's streams that belong to its halo.
 const HALO_BITS: u32 = 8;
 
-/// Whether a world is narrow, its edges are not twisted, and its rule has two states and only counts
-/// neighbours.
+/// Whether a world [fits the layout](fits_the_layout), and its rule only counts neighbours.
 pub fn has_a_narrow_kernel(world: GridSpec) -> bool {
+    fits_the_layout(world) && TotalisticStepper::for_rule(world.rule).is_some()
+}
+
+/// Whether a world is narrow, its edges are not twisted, and a cell is just alive or dead.
+fn fits_the_layout(world: GridSpec) -> bool {
     let width = world.size.width() as usize;
     let is_narrow = width <= WORD_CELLS && width.is_multiple_of(STREAMS);
-    let only_counts = || world.rule.is_plain() && world.rule.by_total().is_some();
-    is_narrow && !world.edges.is_twisted() && only_counts()
+    is_narrow && world.rule.is_plain() && !world.edges.is_twisted()
 }
 
 /// How a narrow world lies in rows while it is stepped.
@@ -44,11 +47,11 @@ impl NarrowLayout {
     /// The most generations that the engine steps in one call, which it does without timing them.
     pub const MAX_GENERATIONS: u64 = 4096;
 
-    /// `None` unless the grid is one tile, and [has a narrow kernel](has_a_narrow_kernel).
+    /// `None` unless the grid is one tile, and [fits the layout](fits_the_layout).
     pub fn of(grid: &TileGrid) -> Option<Self> {
         let width = grid.world.size.width() as usize;
         let height = grid.world.size.height() as usize;
-        if grid.tiles.len() > 1 || !has_a_narrow_kernel(grid.world) {
+        if grid.tiles.len() > 1 || !fits_the_layout(grid.world) {
             return None;
         }
         let bands = STREAM_WORDS.min(1 << height.trailing_zeros());

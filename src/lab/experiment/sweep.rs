@@ -347,7 +347,7 @@ impl Sweep {
                 record(number, run?);
                 left -= 1;
             }
-            if left == 0 { Ok(()) } else { Err(Error::Interrupted("stopped by a signal".into())) }
+            if left == 0 { Ok(()) } else { Err(Error::stopped()) }
         })
     }
 

@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use crate::Result;
 use crate::grid::Size;
-use crate::rule::{GivenRule, Rule, RuleAccess, list};
+use crate::rule::{GivenRule, Rule, RuleAccess, RuleFinder, list};
 use crate::simulation::fields::{density, from_one, whole_number};
 use crate::util::error::refuse;
 use crate::util::format;
@@ -93,13 +93,16 @@ pub fn sizes(text: &str) -> Result<Vec<Size>> {
 
 /// Reads rules with commas between. Each is a spelling, a name or a rule file's path.
 pub fn rules(text: &str) -> Result<Vec<Rule>> {
-    list::split(text).iter().map(|text| rule(text)).collect()
+    let finder = RuleAccess::default().finder();
+    let why_no_suffix = "a sweep's grids come from its sizes and edges";
+    list::split(text).iter().map(|text| rule_with_no_grid(text, &finder, why_no_suffix)).collect()
 }
 
-fn rule(text: &str) -> Result<Rule> {
+/// Reads a spelling, a name or a rule file's path. A grid suffix is refused, for the reason that is given.
+pub fn rule_with_no_grid(text: &str, finder: &RuleFinder, why_no_suffix: &str) -> Result<Rule> {
     let given: GivenRule = text.parse()?;
     if given.grid().is_some() {
-        refuse!("a sweep's grids come from its sizes and edges; leave out the rule's suffix");
+        refuse!("{why_no_suffix}; leave out the rule's suffix");
     }
-    Ok(given.resolve(&RuleAccess::default().finder())?.rule)
+    Ok(given.resolve(finder)?.rule)
 }

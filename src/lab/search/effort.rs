@@ -43,6 +43,14 @@ impl SearchEffort {
     /// Up to so many rules get the full effort by default. An explosive rule can then take seconds.
     pub const MOST_RULES_IN_FULL: usize = 16;
 
+    /// Its spelling in flags and in reports.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Full => "full",
+            Self::Quick => "quick",
+        }
+    }
+
     /// The effort for so many rules, if none is asked for.
     pub fn usual_for(rules: usize) -> Self {
         if rules <= Self::MOST_RULES_IN_FULL { Self::Full } else { Self::Quick }
@@ -78,9 +86,6 @@ impl SearchEffort {
 
 impl fmt::Display for SearchEffort {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Full => "full",
-            Self::Quick => "quick",
-        })
+        f.pad(self.name())
     }
 }
