@@ -27,9 +27,7 @@ pub enum Fill {
 
 impl Fill {
     pub(crate) const DEFAULT_DENSITY: f64 = 0.3;
-}
 
-impl Fill {
     /// Whether it makes no cell alive.
     pub(crate) fn is_empty(self) -> bool {
         matches!(self, Self::Density(0.0) | Self::Cells(0))

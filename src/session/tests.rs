@@ -9,8 +9,7 @@ use super::*;
 use crate::Count;
 use crate::engine::{EngineKind, SlabBackend, TIME_SLICE, WorldSpec};
 use crate::grid::{Digest, Edges, PasteMode, Point, Rect, Size, Space, Topology, Turn};
-use crate::simulation::Clip;
-use crate::simulation::{Setup, Simulation};
+use crate::simulation::{Clip, Setup, Simulation};
 use crate::testing;
 
 fn session(setup: Setup) -> Session {

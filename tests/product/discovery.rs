@@ -9,7 +9,7 @@ use crate::support::{Ended, Folder};
 const LEXICON: &str = "/usr/share/golly/Help/Lexicon";
 const PATTERNS: &str = "/usr/share/golly/Patterns";
 
-fn search(folder: &Folder, arguments: &str) -> Value {
+pub fn search(folder: &Folder, arguments: &str) -> Value {
     folder.run(&format!("search --json {arguments}")).expect(0).json()
 }
 

@@ -4,16 +4,13 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use crate::discovery::search;
 use crate::golly::{bgolly, shape};
 use crate::support::{Ended, Folder};
 
 const GLIDER: &str = "xq4_153";
 /// The ship of Seeds that the built-in patterns have.
 const MOON: &str = "xq1_69";
-
-fn search(folder: &Folder, arguments: &str) -> Value {
-    folder.run(&format!("search --json {arguments}")).expect(0).json()
-}
 
 fn list<'a>(report: &'a Value, key: &str) -> &'a [Value] {
     report[key].as_array().unwrap()

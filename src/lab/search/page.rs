@@ -63,7 +63,9 @@ impl SpeedEntry {
     }
 }
 
-/// Some finds under one heading.
+/// Some finds under one heading. Its template draws the cards, and the page writes the heading.
+#[derive(Template)]
+#[template(path = "cards.html")]
 struct FindSection {
     heading: String,
     /// How many kinds were found. The first of them have cards.
@@ -71,8 +73,6 @@ struct FindSection {
     cards: Vec<FindCard>,
 }
 
-#[derive(Template)]
-#[template(path = "card.html")]
 struct FindCard {
     find: Find,
     /// `None` for what grows, whose code has no cells.
