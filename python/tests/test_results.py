@@ -53,6 +53,12 @@ def test_a_pickle_of_version_1_opens():
     assert (world.generation, world.identify()["name"]) == (4, "glider")
 
 
+def test_a_pickle_of_version_2_opens_and_knows_that_its_authors_cells_were_edited():
+    world = pickle.loads((HERE / "edited-v2.pickle").read_bytes())
+    assert (world.name, world.author, world.population) == ("Mine", "Someone", 6)
+    assert "#N Mine\n#C Built from a pattern, by Someone\n" in world.to_rle()
+
+
 def test_a_world_is_a_picture_of_its_cells():
     cells = np.random.default_rng(1).integers(2, size=(20, 30))
     world = World.from_numpy(cells)
